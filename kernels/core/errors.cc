@@ -1,0 +1,66 @@
+#include "kernels/core/errors.h"
+
+#include <cstdlib>
+
+#include <absl/strings/cord.h>
+
+namespace solvent::kernels {
+namespace {
+
+constexpr char kReasonPayload[] = "solvent.v1/reason";
+
+struct ReasonInfo {
+  absl::StatusCode code;
+  const char* name;
+};
+
+ReasonInfo InfoOf(Reason reason) {
+  using enum absl::StatusCode;
+  // clang-format off
+  switch (reason) {
+    case Reason::kBadShape:         return {kInvalidArgument, "BAD_SHAPE"};
+    case Reason::kBadLength:        return {kInvalidArgument, "BAD_LENGTH"};
+    case Reason::kBadDtype:         return {kInvalidArgument, "BAD_DTYPE"};
+    case Reason::kBadOption:        return {kInvalidArgument, "BAD_OPTION"};
+    case Reason::kBadName:          return {kInvalidArgument, "BAD_NAME"};
+    case Reason::kSizeOverflow:     return {kInvalidArgument, "SIZE_OVERFLOW"};
+    case Reason::kUnknownOperation: return {kInvalidArgument, "UNKNOWN_OPERATION"};
+    case Reason::kLimitExceeded:    return {kResourceExhausted, "LIMIT_EXCEEDED"};
+    case Reason::kJobTooLarge:      return {kResourceExhausted, "JOB_TOO_LARGE"};
+    case Reason::kReplyTooLarge:    return {kResourceExhausted, "REPLY_TOO_LARGE"};
+    case Reason::kOutOfMemory:      return {kResourceExhausted, "OUT_OF_MEMORY"};
+    case Reason::kQueueFull:        return {kUnavailable, "QUEUE_FULL"};
+    case Reason::kDraining:         return {kUnavailable, "DRAINING"};
+    case Reason::kCancelled:        return {kCancelled, "CANCELLED"};
+    case Reason::kDeadlineExceeded: return {kDeadlineExceeded, "DEADLINE_EXCEEDED"};
+    case Reason::kDeviceFault:      return {kInternal, "DEVICE_FAULT"};
+  }
+  // clang-format on
+  std::abort();
+}
+
+}  // namespace
+
+absl::Status MakeError(Reason reason, const std::string& message) {
+  const ReasonInfo info = InfoOf(reason);
+  absl::Status status(info.code, message);
+  status.SetPayload(kReasonPayload, absl::Cord(info.name));
+  return status;
+}
+
+std::string ReasonName(const absl::Status& status) {
+  const auto payload = status.GetPayload(kReasonPayload);
+  return payload ? std::string(*payload) : std::string();
+}
+
+absl::Status Within(const std::string& place, const absl::Status& status) {
+  if (status.ok()) return status;
+  absl::Status placed(status.code(),
+                      absl::StrCat(place, ": ", status.message()));
+  if (const auto payload = status.GetPayload(kReasonPayload)) {
+    placed.SetPayload(kReasonPayload, *payload);
+  }
+  return placed;
+}
+
+}  // namespace solvent::kernels
