@@ -1,0 +1,154 @@
+# mypy: ignore-errors
+from solvent.v1 import array_pb2 as _array_pb2
+from solvent.v1 import operations_pb2 as _operations_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+DEVICE_KIND_CPU: DeviceKind
+DEVICE_KIND_CUDA: DeviceKind
+DEVICE_KIND_UNSPECIFIED: DeviceKind
+
+class DescribeRequest(_message.Message):
+    __slots__ = []
+    def __init__(self) -> None: ...
+
+class DescribeResponse(_message.Message):
+    __slots__ = ["devices", "limits", "queue_bytes", "queue_jobs", "replica_id", "version"]
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    QUEUE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    QUEUE_JOBS_FIELD_NUMBER: _ClassVar[int]
+    REPLICA_ID_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    devices: _containers.RepeatedCompositeFieldContainer[Device]
+    limits: Limits
+    queue_bytes: int
+    queue_jobs: int
+    replica_id: str
+    version: str
+    def __init__(self, version: _Optional[str] = ..., replica_id: _Optional[str] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., queue_jobs: _Optional[int] = ..., queue_bytes: _Optional[int] = ...) -> None: ...
+
+class Device(_message.Message):
+    __slots__ = ["busy_seconds", "cores", "finished_jobs", "kind", "model", "name", "pool_limit_bytes", "pool_used_bytes", "running_jobs", "uuid"]
+    BUSY_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    CORES_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_JOBS_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    POOL_LIMIT_BYTES_FIELD_NUMBER: _ClassVar[int]
+    POOL_USED_BYTES_FIELD_NUMBER: _ClassVar[int]
+    RUNNING_JOBS_FIELD_NUMBER: _ClassVar[int]
+    UUID_FIELD_NUMBER: _ClassVar[int]
+    busy_seconds: float
+    cores: _containers.RepeatedScalarFieldContainer[int]
+    finished_jobs: int
+    kind: DeviceKind
+    model: str
+    name: str
+    pool_limit_bytes: int
+    pool_used_bytes: int
+    running_jobs: int
+    uuid: str
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[DeviceKind, str]] = ..., model: _Optional[str] = ..., uuid: _Optional[str] = ..., cores: _Optional[_Iterable[int]] = ..., pool_limit_bytes: _Optional[int] = ..., pool_used_bytes: _Optional[int] = ..., running_jobs: _Optional[int] = ..., finished_jobs: _Optional[int] = ..., busy_seconds: _Optional[float] = ...) -> None: ...
+
+class JobReport(_message.Message):
+    __slots__ = ["compute_seconds", "device", "queue_seconds", "transfer_seconds"]
+    COMPUTE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    QUEUE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    TRANSFER_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    compute_seconds: float
+    device: str
+    queue_seconds: float
+    transfer_seconds: float
+    def __init__(self, device: _Optional[str] = ..., queue_seconds: _Optional[float] = ..., transfer_seconds: _Optional[float] = ..., compute_seconds: _Optional[float] = ...) -> None: ...
+
+class Limits(_message.Message):
+    __slots__ = ["max_message_bytes", "max_queue_bytes", "max_queue_jobs", "max_rank", "max_steps"]
+    MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_QUEUE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_QUEUE_JOBS_FIELD_NUMBER: _ClassVar[int]
+    MAX_RANK_FIELD_NUMBER: _ClassVar[int]
+    MAX_STEPS_FIELD_NUMBER: _ClassVar[int]
+    max_message_bytes: int
+    max_queue_bytes: int
+    max_queue_jobs: int
+    max_rank: int
+    max_steps: int
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_rank: _Optional[int] = ..., max_steps: _Optional[int] = ..., max_queue_jobs: _Optional[int] = ..., max_queue_bytes: _Optional[int] = ...) -> None: ...
+
+class ReduceRequest(_message.Message):
+    __slots__ = ["options", "x"]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    X_FIELD_NUMBER: _ClassVar[int]
+    options: _operations_pb2.ReduceOptions
+    x: _array_pb2.Array
+    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.ReduceOptions, _Mapping]] = ...) -> None: ...
+
+class ReduceResponse(_message.Message):
+    __slots__ = ["report", "result"]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    report: JobReport
+    result: _array_pb2.Array
+    def __init__(self, result: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
+
+class RunRequest(_message.Message):
+    __slots__ = ["inputs", "outputs", "steps"]
+    class InputsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _array_pb2.Array
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_array_pb2.Array, _Mapping]] = ...) -> None: ...
+    INPUTS_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    inputs: _containers.MessageMap[str, _array_pb2.Array]
+    outputs: _containers.RepeatedScalarFieldContainer[str]
+    steps: _containers.RepeatedCompositeFieldContainer[_operations_pb2.Step]
+    def __init__(self, inputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., steps: _Optional[_Iterable[_Union[_operations_pb2.Step, _Mapping]]] = ..., outputs: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class RunResponse(_message.Message):
+    __slots__ = ["outputs", "report"]
+    class OutputsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _array_pb2.Array
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_array_pb2.Array, _Mapping]] = ...) -> None: ...
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    outputs: _containers.MessageMap[str, _array_pb2.Array]
+    report: JobReport
+    def __init__(self, outputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
+
+class SolveRequest(_message.Message):
+    __slots__ = ["a", "b", "options"]
+    A_FIELD_NUMBER: _ClassVar[int]
+    B_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    a: _array_pb2.Array
+    b: _array_pb2.Array
+    options: _operations_pb2.SolveOptions
+    def __init__(self, a: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., b: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.SolveOptions, _Mapping]] = ...) -> None: ...
+
+class SolveResponse(_message.Message):
+    __slots__ = ["report", "status", "x"]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    X_FIELD_NUMBER: _ClassVar[int]
+    report: JobReport
+    status: _array_pb2.Array
+    x: _array_pb2.Array
+    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., status: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
+
+class DeviceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
