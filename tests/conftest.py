@@ -1,0 +1,48 @@
+"""Fixtures for every Python suite. harness/settings.py lists the variables that steer them."""
+
+import contextlib
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import settings  # noqa: E402
+from harness.gpus import require_gpu  # noqa: E402
+from harness.server import Server  # noqa: E402
+
+# A proxy that the developer has set must not carry our loopback calls.
+os.environ["no_grpc_proxy"] = "127.0.0.1,localhost"  # noqa: SIM112
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        require_gpu()
+
+
+@pytest.fixture(scope="session")
+def bin_dir():
+    """The folder that holds `solventd` and `solvent`."""
+    return settings.BIN_DIR
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The folder of reference matrices and NIST data sets."""
+    if not settings.DATA_DIR.is_dir():
+        pytest.skip(f"no reference data at {settings.DATA_DIR}; set SOLVENT_TEST_DATA")
+    return settings.DATA_DIR
+
+
+@pytest.fixture(scope="session")
+def server():
+    """A server with one CPU device, shared by every test that leaves it running."""
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def start_server():
+    """Starts servers for this test alone; takes the keywords of `Server`."""
+    with contextlib.ExitStack() as stack:
+        yield lambda **options: stack.enter_context(Server(**options))

@@ -1,0 +1,1 @@
+"""What the Python test suites share: real servers, raw stubs and reference answers."""

@@ -1,0 +1,157 @@
+"""Starts the real solventd on loopback, and holds it to a clean exit."""
+
+import os
+import re
+import signal
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+
+from harness.settings import BIN_DIR, PATIENCE, WRAPPER
+
+DEFAULT_FLAGS = {
+    "listen": "127.0.0.1:0",
+    "metrics_listen": "127.0.0.1:0",
+    "devices": "cpu:0",
+    # Modest budgets start quickly, and let several servers share a card.
+    "device_memory": "2GiB",
+    "queue_memory": "512MiB",
+}
+
+_READY = re.compile(r"serving gRPC on (\S+)")
+_METRICS = re.compile(r"serving metrics on (\S+)")
+
+
+class Server:
+    """A solventd that is ready for calls at `address`. Leaving a `with` block stops it.
+
+    Keywords are flags: `queue_jobs=1` is `--queue-jobs 1`, and None leaves a default out.
+    """
+
+    def __init__(self, *, env=None, wrapper=WRAPPER, **flags):
+        self._lines = []
+        self._ready_or_gone = threading.Event()
+        self._process = subprocess.Popen(
+            [*wrapper, *_command(flags)],
+            env=_environment(env),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+        self.pid = self._process.pid
+        self._reader = threading.Thread(target=self._read_log, daemon=True)
+        self._reader.start()
+
+        self._ready_or_gone.wait(PATIENCE)
+        if wrapper:
+            self.pid = _find_solventd(self._process.pid) or self.pid
+        ready = _READY.search(self.log)
+        if not ready:
+            self._kill()
+            self._fail(f"did not start (status {self._process.returncode})")
+        self.address = ready[1]
+
+    @property
+    def log(self):
+        """Everything that the server and its wrapper have printed so far."""
+        return "".join(self._lines)
+
+    @property
+    def metrics_url(self):
+        return _METRICS.search(self.log)[1]
+
+    def stop(self, signum=signal.SIGTERM):
+        """Ends the server, and fails unless it exits 0 having logged no error."""
+        self._signal(signum)
+        try:
+            status = self._process.wait(PATIENCE)
+        except subprocess.TimeoutExpired:
+            self._kill()
+            self._fail(f"was still running {PATIENCE} s after {signum.name}")
+        self._reader.join(PATIENCE)
+        if status != 0:
+            self._fail(f"exited with status {status}")
+        if "[error]" in self.log or "[critical]" in self.log:
+            self._fail("logged an error")
+        return status
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def _read_log(self):
+        with self._process.stdout as output:
+            for line in output:
+                self._lines.append(line)
+                if _READY.search(line):
+                    self._ready_or_gone.set()
+        self._ready_or_gone.set()
+
+    def _signal(self, signum):
+        # The signal goes to solventd itself, because a wrapper need not pass it on.
+        if self._process.poll() is None:
+            os.kill(self.pid, signum)
+
+    def _kill(self):
+        self._signal(signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()
+        self._reader.join(PATIENCE)
+
+    def _fail(self, what):
+        pytest.fail(f"solventd {what}. Its log:\n{self.log}", pytrace=False)
+
+
+def run_to_exit(*arguments, env=None, **flags):
+    """Runs a solventd that should end by itself, and returns its CompletedProcess."""
+    return subprocess.run(
+        [*_command(flags), *arguments],
+        env=_environment(env),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+
+
+def _command(flags):
+    binary = BIN_DIR / "solventd"
+    if not binary.is_file():
+        pytest.fail(f"no {binary}: run scripts/build, or set SOLVENT_BIN_DIR", pytrace=False)
+    command = [str(binary)]
+    for name, value in (DEFAULT_FLAGS | flags).items():
+        if value is not None:
+            command += ["--" + name.replace("_", "-"), str(value)]
+    return command
+
+
+def _environment(additions):
+    # Every flag is also a variable, and the developer's own must not reach a test's server.
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("SOLVENT_")}
+    return inherited | (additions or {})
+
+
+def _find_solventd(root):
+    """The id of the solventd that is process `root` or a descendant of it, if any."""
+    names, children = {}, {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            pid, name, parent = re.match(r"(\d+) \((.*)\) \S (\d+)", path.read_text()).groups()
+        except OSError:  # The process ended while we looked.
+            continue
+        names[int(pid)] = name
+        children.setdefault(int(parent), []).append(int(pid))
+
+    pending = [root]
+    while pending:
+        pid = pending.pop()
+        if names.get(pid) == "solventd":
+            return pid
+        pending += children.get(pid, [])
+    return None
