@@ -1,0 +1,51 @@
+// What a server says about itself.
+
+#ifndef SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_SERVER_INFO_H_
+#define SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_SERVER_INFO_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/time/time.h>
+
+namespace solvent {
+
+// kUnknown is a kind that is newer than this library.
+enum class DeviceKind { kUnknown, kCpu, kCuda };
+
+// One device and the worker that owns it.
+struct DeviceInfo {
+  std::string name;  // "cpu:0", "cuda:0", or "cuda:0#1" for a second worker.
+  DeviceKind kind = DeviceKind::kUnknown;
+  std::string model;             // The hardware's own name.
+  std::string uuid;              // Empty for a CPU device.
+  std::vector<int> cores;        // The host cores that the worker is pinned to.
+  int64_t pool_limit_bytes = 0;  // Device memory that jobs may use.
+  int64_t pool_used_bytes = 0;   // The part that running jobs have reserved.
+  int64_t running_jobs = 0;
+  int64_t finished_jobs = 0;  // Since the server started.
+  absl::Duration busy_time;   // Likewise.
+};
+
+// What a server refuses to exceed.
+struct ServerLimits {
+  int64_t max_message_bytes = 0;  // In one request or one reply.
+  int64_t max_rank = 0;           // Axes in an array.
+  int64_t max_steps = 0;          // Steps in a job.
+  int64_t max_queue_jobs = 0;     // Jobs waiting for a device.
+  int64_t max_queue_bytes = 0;    // Host memory held by accepted jobs.
+};
+
+struct ServerInfo {
+  std::string version;     // MAJOR.MINOR.PATCH.
+  std::string replica_id;  // New at each start of the server.
+  ServerLimits limits;
+  std::vector<DeviceInfo> devices;
+  int64_t queue_jobs = 0;   // Jobs waiting for a device.
+  int64_t queue_bytes = 0;  // Host memory held by accepted jobs.
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_SERVER_INFO_H_
