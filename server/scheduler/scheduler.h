@@ -6,59 +6,35 @@
 //   Admit     Enqueue    Decide     Finish    Release
 //   ---> staging ---> waiting ---> running ---> ended --->
 //           |            |                        ^
-//           +------------+-- Cancel, or expiry ---+
+//           |            +--- Cancel, or expiry --+
+//           +---------------- Cancel -------------+
+//
+// Any other event is a bug in the caller, and aborts the process.
+//
+// Jobs are served in the order of Enqueue, and get a device only as they start:
+// the least busy one with a free slot and room. A job that fits nowhere yet
+// holds one device, which then drains for it while younger jobs pass on the
+// others. So a large job neither starves nor stops the whole line.
 
 #ifndef SOLVENT_SERVER_SCHEDULER_SCHEDULER_H_
 #define SOLVENT_SERVER_SCHEDULER_SCHEDULER_H_
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include <absl/status/status.h>
 
+#include "server/scheduler/device_ledger.h"
+#include "server/scheduler/types.h"
+#include "server/scheduler/waiting_line.h"
+
 namespace solvent::server {
-
-using JobId = uint64_t;
-using TimePoint = std::chrono::steady_clock::time_point;
-
-// All that the scheduler knows of a job.
-struct Ticket {
-  JobId id = 0;
-  int64_t host_bytes = 0;    // Held from Admit to Release.
-  int64_t device_bytes = 0;  // Held while it runs.
-  double cost_seconds = 0;   // An estimate, to balance the devices.
-  TimePoint deadline = TimePoint::max();
-};
-
-struct DeviceCapacity {
-  int64_t bytes = 0;
-  int slots = 1;  // How many jobs it runs at once.
-};
-
-struct DeviceLoad {
-  int64_t reserved_bytes = 0;
-  int running_jobs = 0;
-};
-
-struct QueueLimits {
-  int64_t jobs = 0;   // Staging or waiting.
-  int64_t bytes = 0;  // Host bytes of every job not yet released.
-};
-
-struct Decisions {
-  struct Start {
-    JobId job;
-    int device;  // An index into the constructor's `devices`.
-  };
-  std::vector<Start> starts;
-  std::vector<JobId> expired;
-};
 
 class Scheduler {
  public:
-  Scheduler(std::vector<DeviceCapacity> devices, QueueLimits limits);
+  Scheduler(const std::vector<DeviceCapacity>& devices, QueueLimits limits);
 
   // Reserves a place in the queue and the job's host bytes, or nothing.
   // RESOURCE_EXHAUSTED if it can never fit; UNAVAILABLE if it cannot for now.
@@ -83,9 +59,36 @@ class Scheduler {
   // The earliest deadline of a waiting job, if any has one.
   std::optional<TimePoint> NextDeadline() const;
 
-  int64_t queued_jobs() const;
-  int64_t queued_bytes() const;
+  int64_t queued_jobs() const { return queued_jobs_; }
+  int64_t queued_bytes() const { return queued_bytes_; }
   DeviceLoad load(int device) const;
+
+ private:
+  enum class State { kStaging, kWaiting, kRunning, kEnded };
+
+  struct Entry {
+    Ticket ticket;
+    State state = State::kStaging;
+    Turn turn = 0;   // While waiting.
+    int device = 0;  // While running.
+  };
+
+  // The job's entry. Aborts, naming `event`, unless the job is in `state`.
+  Entry& EntryIn(State state, JobId job, const char* event);
+
+  absl::Status CheckRoomFor(const Ticket& ticket) const;
+  std::vector<JobId> ExpireOverdue(TimePoint now);
+  std::vector<Decisions::Start> StartWhatFits();
+
+  // Moves a staging or waiting job on to `next`.
+  void LeaveQueue(Entry& entry, State next);
+
+  QueueLimits limits_;
+  DeviceLedger devices_;
+  WaitingLine line_;
+  std::unordered_map<JobId, Entry> entries_;
+  int64_t queued_jobs_ = 0;
+  int64_t queued_bytes_ = 0;
 };
 
 }  // namespace solvent::server
