@@ -1,0 +1,36 @@
+// Arrays in files, in the format that each file's extension names. Every error
+// and warning names the file.
+
+#ifndef SOLVENT_CLIENT_CLI_FILES_ARRAY_FILE_H_
+#define SOLVENT_CLIENT_CLI_FILES_ARRAY_FILE_H_
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "solvent/array.h"
+
+namespace solvent::cli {
+
+enum class Format { kCsv, kTsv, kTxt, kMatrixMarket, kNpy };
+
+// Whether `format` holds rows and columns, and so no other shape.
+constexpr bool IsTable(Format format) { return format != Format::kNpy; }
+
+absl::StatusOr<Format> FormatOf(const std::string& path);
+
+struct ArrayFile {
+  Array array;  // float32 or float64.
+  Format format;
+  std::vector<std::string> warnings;
+};
+
+absl::StatusOr<ArrayFile> ReadArrayFile(const std::string& path);
+
+// The bytes of a file that holds `array`.
+std::string FormatArray(const ArrayView& array, Format format);
+
+}  // namespace solvent::cli
+
+#endif  // SOLVENT_CLIENT_CLI_FILES_ARRAY_FILE_H_

@@ -1,0 +1,20 @@
+// Replaces a file all at once.
+
+#ifndef SOLVENT_CLIENT_CLI_FILES_ATOMIC_WRITE_H_
+#define SOLVENT_CLIENT_CLI_FILES_ATOMIC_WRITE_H_
+
+#include <string>
+#include <string_view>
+
+#include <absl/status/status.h>
+
+namespace solvent::cli {
+
+// Makes `path` hold `contents`. Whatever fails, a reader sees the old file or
+// all of the new one. A symbolic link is followed, and permissions are kept.
+absl::Status WriteAtomically(const std::string& path,
+                             std::string_view contents);
+
+}  // namespace solvent::cli
+
+#endif  // SOLVENT_CLIENT_CLI_FILES_ATOMIC_WRITE_H_

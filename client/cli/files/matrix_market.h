@@ -1,0 +1,24 @@
+// Matrix Market files: .mtx.
+
+#ifndef SOLVENT_CLIENT_CLI_FILES_MATRIX_MARKET_H_
+#define SOLVENT_CLIENT_CLI_FILES_MATRIX_MARKET_H_
+
+#include <istream>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "solvent/array.h"
+
+namespace solvent::cli {
+
+// Reads a real, integer or pattern file as a dense float64 matrix, a vector as
+// one column. The missing triangle is filled in, and duplicates are summed.
+absl::StatusOr<Array> ReadMatrixMarket(std::istream& in);
+
+// Writes the array format, with no symmetry.
+std::string FormatMatrixMarket(const ArrayView& array);
+
+}  // namespace solvent::cli
+
+#endif  // SOLVENT_CLIENT_CLI_FILES_MATRIX_MARKET_H_

@@ -1,0 +1,24 @@
+// NumPy's binary files: .npy.
+
+#ifndef SOLVENT_CLIENT_CLI_FILES_NPY_H_
+#define SOLVENT_CLIENT_CLI_FILES_NPY_H_
+
+#include <istream>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "solvent/array.h"
+
+namespace solvent::cli {
+
+// Reads an array of either byte order and either layout. float32 and float64
+// keep their dtype; integers and booleans become float64 if it holds them all
+// exactly. `in` must be seekable, so that its length is checked first.
+absl::StatusOr<Array> ReadNpy(std::istream& in);
+
+std::string FormatNpy(const ArrayView& array);
+
+}  // namespace solvent::cli
+
+#endif  // SOLVENT_CLIENT_CLI_FILES_NPY_H_

@@ -1,0 +1,133 @@
+#include "client/cli/files/text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numeric>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+
+namespace solvent::cli {
+namespace {
+
+// Whether the integer `text` is exactly `value`, the float64 nearest to it.
+bool IsExact(absl::string_view text, double value) {
+  if (std::abs(value) < 0x1p53) return true;
+  char digits[std::numeric_limits<double>::max_exponent10 + 1];
+  const char* end = std::to_chars(digits, std::end(digits), std::abs(value),
+                                  std::chars_format::fixed, 0)
+                        .ptr;
+  return text.substr(text.find_first_not_of("+-0")) ==
+         absl::string_view(digits, end - digits);
+}
+
+// Why `text` is no number, where the cause is a common one.
+const char* Diagnose(absl::string_view text) {
+  const auto has = [text](absl::string_view part) {
+    return absl::StrContains(text, part);
+  };
+  if (absl::StrContains(text, '\0'))
+    return "; the file is binary or UTF-16, so save it as UTF-8 text";
+  if (has("\r")) return "; lines must end in LF or CRLF";
+  if (has(";")) return "; separate columns with commas, tabs or spaces";
+  if (has("\"")) return "; quoted cells are not read";
+  if (has(",")) return "; write a decimal point, and no thousands separator";
+  if (has("\u2212")) return "; write the minus sign as an ASCII hyphen";
+  if (text.find_first_of("0123456789") != text.npos &&
+      (absl::EndsWith(text, "j") || absl::EndsWith(text, "j)") ||
+       absl::EndsWith(text, "i"))) {
+    return "; complex values are not supported";
+  }
+  if (text.empty() || absl::ascii_isalpha(text.front()))
+    return "; the file must hold numbers alone, with no header or labels";
+  return "";
+}
+
+template <typename T>
+void AppendNumber(T value, std::string& out) {
+  if (std::isnan(value)) {
+    out += "nan";  // Its sign means nothing, and differs between devices.
+    return;
+  }
+  char digits[32];
+  out.append(digits, std::to_chars(digits, std::end(digits), value).ptr);
+}
+
+}  // namespace
+
+bool LineReader::Next() {
+  if (!std::getline(in_, line_)) return false;
+  constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (++number_ == 1 && absl::StartsWith(line_, kByteOrderMark)) {
+    line_.erase(0, kByteOrderMark.size());
+  }
+  while (line_.ends_with('\r')) line_.pop_back();
+  return true;
+}
+
+std::vector<absl::string_view> SplitWords(absl::string_view line) {
+  return absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+}
+
+std::string Quote(absl::string_view text) {
+  constexpr size_t kLongest = 40;
+  return absl::StrCat("'", absl::CHexEscape(text.substr(0, kLongest)),
+                      text.size() > kLongest ? "...'" : "'");
+}
+
+bool IsInteger(absl::string_view text) {
+  if (!absl::ConsumePrefix(&text, "-")) absl::ConsumePrefix(&text, "+");
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit);
+}
+
+absl::StatusOr<double> ParseNumber(absl::string_view text) {
+  // from_chars takes no plus sign.
+  const absl::string_view number =
+      absl::StartsWith(text, "+-") ? text : absl::StripPrefix(text, "+");
+  const char* const last = number.data() + number.size();
+  double value = 0;
+  const auto [end, error] = std::from_chars(number.data(), last, value);
+  if (error == std::errc::invalid_argument || end != last) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quote(text), " is not a number", Diagnose(text)));
+  }
+  if (error == std::errc::result_out_of_range) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quote(text), " is outside the range of float64"));
+  }
+  if (IsInteger(text) && !IsExact(text, value)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("float64 cannot hold the integer ", Quote(text),
+                     " exactly; write it as a real number to have it rounded"));
+  }
+  return value;
+}
+
+void AppendElement(const ArrayView& array, int64_t index, std::string& out) {
+  switch (array.dtype()) {
+    case Dtype::kFloat32:
+      return AppendNumber<double>(array.values<float>()[index], out);
+    case Dtype::kFloat64:
+      return AppendNumber(array.values<double>()[index], out);
+    case Dtype::kUint8:
+      return AppendNumber(array.values<uint8_t>()[index], out);
+    case Dtype::kInt64:
+      return AppendNumber(array.values<int64_t>()[index], out);
+  }
+}
+
+TableSize AsTable(const Shape& shape) {
+  if (shape.size() < 2)
+    return {.rows = shape.empty() ? 1 : shape[0], .columns = 1};
+  return {.rows = std::accumulate(shape.begin(), shape.end() - 1, int64_t{1},
+                                  std::multiplies()),
+          .columns = shape.back()};
+}
+
+}  // namespace solvent::cli

@@ -1,0 +1,136 @@
+// The `solvent` command: parses the command line and runs one subcommand.
+
+#include <iostream>
+#include <map>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "client/cli/command.h"
+#include "client/cli/devices.h"
+#include "client/cli/reduce.h"
+#include "client/cli/solve.h"
+
+namespace solvent::cli {
+namespace {
+
+constexpr char kFooter[] = R"(Examples:
+  solvent solve a.mtx b.csv -o x.npy
+  solvent reduce std samples.csv --axis 0 --ddof 1
+
+Files are .csv, .tsv, .txt, .mtx or .npy.
+Exit status: 0 done, 1 the job failed, 2 bad usage or input, 3 no server.)";
+
+// Adds an option that takes one of the names in `choices`.
+template <typename Value, typename Target>
+CLI::Option* AddChoice(CLI::App& command, const std::string& name,
+                       Target& target,
+                       const std::map<std::string, Value>& choices,
+                       const std::string& help) {
+  const auto store = [&target, choices](const std::string& choice) {
+    target = choices.at(choice);
+  };
+  return command.add_option_function<std::string>(name, store, help)
+      ->check(CLI::IsMember(choices));
+}
+
+void AddOutput(CLI::App& command, std::string& path) {
+  command
+      .add_option(
+          "-o,--output", path,
+          "Write the result to this file, not as CSV to standard output")
+      ->type_name("FILE");
+}
+
+CLI::App* AddSolve(CLI::App& app, SolveFlags& flags) {
+  CLI::App* solve = app.add_subcommand("solve", "Solve A x = B");
+  solve
+      ->add_option("A", flags.a_path,
+                   "A square matrix, or in .npy a stack of them")
+      ->type_name("FILE")
+      ->required();
+  solve
+      ->add_option("B", flags.b_path,
+                   "A vector, or a column for each right-hand side")
+      ->type_name("FILE")
+      ->required();
+  AddOutput(*solve, flags.output_path);
+  return solve;
+}
+
+CLI::App* AddReduce(CLI::App& app, ReduceFlags& flags) {
+  CLI::App* reduce =
+      app.add_subcommand("reduce", "Reduce an array, whole or along an axis");
+  AddChoice<ReduceOp>(*reduce, "OP", flags.op,
+                      {{"sum", ReduceOp::kSum},
+                       {"mean", ReduceOp::kMean},
+                       {"var", ReduceOp::kVar},
+                       {"std", ReduceOp::kStd},
+                       {"min", ReduceOp::kMin},
+                       {"max", ReduceOp::kMax},
+                       {"argmin", ReduceOp::kArgmin},
+                       {"argmax", ReduceOp::kArgmax},
+                       {"norm", ReduceOp::kNorm}},
+                      "The reduction")
+      ->required();
+  reduce->add_option("FILE", flags.input_path, "The array")
+      ->type_name("FILE")
+      ->required();
+  reduce->add_option(
+      "--axis", flags.axis,
+      "0 for a result a column, 1 for a result a row; default: one result");
+  reduce->add_option(
+      "--ddof", flags.ddof,
+      "For var and std: divide by the count less this; default: 0");
+  AddChoice<NormOrder>(*reduce, "--ord", flags.ord,
+                       {{"1", NormOrder::kOne},
+                        {"2", NormOrder::kTwo},
+                        {"inf", NormOrder::kInfinity}},
+                       "For norm: which one; default: 2");
+  AddOutput(*reduce, flags.output_path);
+  return reduce;
+}
+
+ExitStatus Run(int argc, char** argv) {
+  CLI::App app("Dense solves and reductions on a Solvent server.", "solvent");
+  app.footer(kFooter);
+  app.set_version_flag("--version", "solvent " SOLVENT_VERSION);
+  app.require_subcommand(0, 1);  // A minimum would hide a misspelt name.
+  app.fallthrough();  // The flags below may also follow the subcommand.
+
+  ServerFlags server;
+  app.add_option("--server", server.address, "The server's address")
+      ->type_name("HOST:PORT")
+      ->envname("SOLVENT_SERVER")
+      ->capture_default_str();
+  app.add_option("--timeout", server.timeout_seconds,
+                 "Give up on the job after this long; default: never")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1e-9, 1e9).description(""));
+
+  SolveFlags solve_flags;
+  ReduceFlags reduce_flags;
+  const CLI::App* solve = AddSolve(app, solve_flags);
+  const CLI::App* reduce = AddReduce(app, reduce_flags);
+  const CLI::App* devices =
+      app.add_subcommand("devices", "List the server's devices and their load");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    // --help and --version arrive here too, as successes.
+    return app.exit(error) == 0 ? ExitStatus::kDone : ExitStatus::kBadInput;
+  }
+  if (solve->parsed()) return RunSolve(server, solve_flags);
+  if (reduce->parsed()) return RunReduce(server, reduce_flags);
+  if (devices->parsed()) return RunDevices(server);
+  std::cerr << app.help();
+  return ExitStatus::kBadInput;
+}
+
+}  // namespace
+}  // namespace solvent::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(solvent::cli::Run(argc, argv));
+}
