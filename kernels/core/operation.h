@@ -1,0 +1,100 @@
+// What every operation looks like to the server.
+
+#ifndef SOLVENT_KERNELS_CORE_OPERATION_H_
+#define SOLVENT_KERNELS_CORE_OPERATION_H_
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <absl/status/status.h>
+#include <absl/types/span.h>
+
+#include "kernels/core/array_spec.h"
+#include "kernels/core/span.h"
+
+namespace solvent::kernels {
+
+enum class DeviceKind { kCpu, kCuda };
+
+// What a device lends to an operation for one call. CPU code needs nothing.
+struct CpuContext {};
+struct CudaContext;  // kernels/cuda/context.h
+
+// A half-open range of an operation's independent units: systems, or results.
+struct UnitRange {
+  int64_t size() const { return end - begin; }
+
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+// Whole arrays, whatever the range. Scratch holds garbage at each call.
+struct Operands {
+  absl::Span<const DeviceSpan> inputs;
+  absl::Span<const DeviceSpan> outputs;
+  DeviceSpan scratch;
+};
+
+struct Cost {
+  int64_t scratch_bytes = 0;    // An upper bound, for any range.
+  double seconds_per_unit = 0;  // Rough: it sizes slices and balances devices.
+};
+
+// A validated operation on inputs of known shapes. Immutable.
+class Operation {
+ public:
+  virtual ~Operation() = default;
+
+  virtual const std::vector<ArraySpec>& outputs() const = 0;
+  virtual int64_t units() const = 0;
+  virtual Cost CostOn(DeviceKind kind) const = 0;
+
+  // Computes a non-empty range, writing every byte of its part of the outputs.
+  // The CPU form returns when it is done, the CUDA form when it is enqueued.
+  // Neither allocates.
+  virtual absl::Status Enqueue(const CpuContext& context, UnitRange range,
+                               const Operands& operands) const = 0;
+  virtual absl::Status Enqueue(const CudaContext& context, UnitRange range,
+                               const Operands& operands) const = 0;
+};
+
+// Makes an Operation of a plan: a struct with `outputs` and `units`, and beside
+// it the free functions CostOf, RunOnCpu and EnqueueOnCuda.
+template <typename Plan>
+class PlannedOperation final : public Operation {
+ public:
+  explicit PlannedOperation(Plan plan) : plan_(std::move(plan)) {}
+
+  const std::vector<ArraySpec>& outputs() const override {
+    return plan_.outputs;
+  }
+  int64_t units() const override { return plan_.units; }
+  Cost CostOn(DeviceKind kind) const override { return CostOf(plan_, kind); }
+
+  absl::Status Enqueue(const CpuContext&, UnitRange range,
+                       const Operands& operands) const override {
+    return RunOnCpu(plan_, range, operands);
+  }
+  absl::Status Enqueue(const CudaContext& context, UnitRange range,
+                       const Operands& operands) const override {
+    if constexpr (SOLVENT_HAS_CUDA) {
+      return EnqueueOnCuda(plan_, context, range, operands);
+    } else {
+      return absl::InternalError("this build has no CUDA code");
+    }
+  }
+
+ private:
+  Plan plan_;
+};
+
+template <typename Plan>
+std::unique_ptr<Operation> MakeOperation(Plan plan) {
+  return std::make_unique<PlannedOperation<Plan>>(std::move(plan));
+}
+
+}  // namespace solvent::kernels
+
+#endif  // SOLVENT_KERNELS_CORE_OPERATION_H_

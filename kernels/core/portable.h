@@ -1,0 +1,26 @@
+// What code shared between the CPU and CUDA kernels needs.
+
+#ifndef SOLVENT_KERNELS_CORE_PORTABLE_H_
+#define SOLVENT_KERNELS_CORE_PORTABLE_H_
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define SOLVENT_PORTABLE __host__ __device__ __forceinline__
+#else
+#define SOLVENT_PORTABLE inline
+#endif
+
+namespace solvent::kernels {
+
+SOLVENT_PORTABLE constexpr int64_t CeilDiv(int64_t value, int64_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+SOLVENT_PORTABLE constexpr int64_t RoundUp(int64_t value, int64_t multiple) {
+  return CeilDiv(value, multiple) * multiple;
+}
+
+}  // namespace solvent::kernels
+
+#endif  // SOLVENT_KERNELS_CORE_PORTABLE_H_

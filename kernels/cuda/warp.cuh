@@ -1,0 +1,65 @@
+// Cooperation within a group: an aligned, power-of-two run of a warp's lanes.
+// All 32 lanes must make each call together.
+
+#ifndef SOLVENT_KERNELS_CUDA_WARP_CUH_
+#define SOLVENT_KERNELS_CUDA_WARP_CUH_
+
+#include <cstdint>
+#include <cstring>
+
+namespace solvent::kernels {
+
+inline constexpr int kWarp = 32;
+inline constexpr unsigned kAllLanes = 0xffffffff;
+
+// The 16 bytes that one instruction can move.
+template <typename T>
+struct alignas(16) Pack {
+  static constexpr int kSize = 16 / sizeof(T);
+  T values[kSize];
+};
+
+// The value held by lane `source` of the caller's group.
+template <int kLanes, typename T>
+__device__ __forceinline__ T GroupBroadcast(T value, int source) {
+  return kLanes == 1 ? value : __shfl_sync(kAllLanes, value, source, kLanes);
+}
+
+template <int kLanes, typename Integer>
+__device__ __forceinline__ Integer GroupMax(Integer value) {
+#if __CUDA_ARCH__ >= 800
+  if (kLanes == kWarp) return __reduce_max_sync(kAllLanes, value);
+#endif
+#pragma unroll
+  for (int distance = 1; distance < kLanes; distance *= 2) {
+    value = max(value, __shfl_xor_sync(kAllLanes, value, distance));
+  }
+  return value;
+}
+
+template <int kLanes>
+__device__ __forceinline__ uint32_t GroupOr(uint32_t bits) {
+#pragma unroll
+  for (int distance = 1; distance < kLanes; distance *= 2) {
+    bits |= __shfl_xor_sync(kAllLanes, bits, distance);
+  }
+  return bits;
+}
+
+// The struct held by the lane `distance` above the caller.
+template <typename T>
+__device__ __forceinline__ T ShuffleDown(T value, int distance) {
+  static_assert(sizeof(T) % sizeof(uint32_t) == 0);
+  uint32_t words[sizeof(T) / sizeof(uint32_t)];
+  memcpy(words, &value, sizeof(T));
+#pragma unroll
+  for (uint32_t& word : words) {
+    word = __shfl_down_sync(kAllLanes, word, distance);
+  }
+  memcpy(&value, words, sizeof(T));
+  return value;
+}
+
+}  // namespace solvent::kernels
+
+#endif  // SOLVENT_KERNELS_CUDA_WARP_CUH_

@@ -1,0 +1,298 @@
+// LU of one small matrix, held in the registers of a group of lanes.
+//
+// Lane l holds rows l, l + kLanes, ... Registers cannot be indexed at run time,
+// so every loop over them is unrolled, and pivoting moves no row: each row only
+// notes the step at which it was chosen. One pass through shared memory then
+// puts the rows in that order, and substitution knows where each one is.
+
+#ifndef SOLVENT_KERNELS_SOLVE_REGISTER_LU_CUH_
+#define SOLVENT_KERNELS_SOLVE_REGISTER_LU_CUH_
+
+#include <cstdint>
+
+#include <cuda_pipeline.h>
+
+#include "kernels/cuda/warp.cuh"
+#include "kernels/solve/scaling.h"
+#include "kernels/solve/status.h"
+
+namespace solvent::kernels {
+
+// Divides many values by one normal number, for three operations each. The
+// quotient is exact whenever it is representable, and within an ulp otherwise.
+template <typename T>
+class Divisor {
+ public:
+  Divisor() = default;
+  __device__ explicit Divisor(T value) : value_(value) {
+    if constexpr (sizeof(T) == sizeof(float)) {
+      asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse_) : "f"(value));
+    } else {
+      asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse_) : "d"(value));
+      const T error = fma(-value, inverse_, T{1});
+      inverse_ = fma(inverse_, fma(error, error, error), inverse_);
+    }
+  }
+
+  __device__ T Divide(T numerator) const {
+    const T estimate = numerator * inverse_;
+    return fma(fma(-estimate, value_, numerator), inverse_, estimate);
+  }
+
+ private:
+  T value_;
+  T inverse_;
+};
+
+// All lanes of a warp call every method together.
+template <typename T, int kOrder, int kLanes>
+class RegisterLu {
+  static constexpr int kPack = Pack<T>::kSize;
+  static constexpr int kPacks = kOrder / kPack;
+  static_assert(kOrder % kLanes == 0 && kOrder % kPack == 0 && kOrder <= 32);
+
+ public:
+  static constexpr int kRows = kOrder / kLanes;  // In each lane.
+
+  // One warp's shared memory. The odd pitch keeps its lanes' rows in different
+  // banks.
+  struct Tile {
+    Pack<T> rows[kRows * kWarp][kPacks | 1];
+    T column[kRows * kWarp];
+  };
+
+  __device__ RegisterLu(Tile& tile, int order)
+      : tile_(tile),
+        order_(order),
+        lane_(threadIdx.x % kLanes),
+        group_start_(threadIdx.x % kWarp - lane_) {}
+
+  // The row of the system that this lane holds in `slot`.
+  __device__ int Row(int slot) const { return slot * kLanes + lane_; }
+
+  // Reads, scales and factors the row-major `a`. Returns this lane's findings.
+  __device__ Findings Factor(const T* a) {
+    if (order_ % kPack == 0) {
+      Stage<kPack>(a);
+    } else {
+      Stage<1>(a);
+    }
+    ReadRows();
+    ScaleRows();
+    Eliminate();
+    return InspectInput<T>(matrix_peak_) | SortRows();
+  }
+
+  // Replaces this lane's rows of a right-hand side with those of its solution.
+  __device__ void Solve(T (&y)[kRows]) {
+    int exponent = Scaling<T>::kNoExponent;
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      exponent = max(exponent, Scaling<T>::SolutionExponent(y[r], peak_[r]));
+    }
+    const int shift =
+        Scaling<T>::ColumnShift(GroupMax<kLanes>(exponent), matrix_peak_);
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      tile_.column[TileRow(step_[r])] =
+          ldexp(y[r], shift + Scaling<T>::RowShift(peak_[r]));
+    }
+    __syncwarp();
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) y[r] = tile_.column[OwnTileRow(r)];
+    __syncwarp();
+
+    SubstituteForward(y);
+    SubstituteBack(y);
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) y[r] = ldexp(y[r], -shift);
+  }
+
+ private:
+  static constexpr int kUnchosen = -1;
+
+  __device__ int TileRow(unsigned row) const {
+    return row / kLanes * kWarp + group_start_ + row % kLanes;
+  }
+  __device__ int OwnTileRow(int slot) const {
+    return slot * kWarp + group_start_ + lane_;
+  }
+  __device__ T& At(int tile_row, unsigned column) const {
+    return tile_.rows[tile_row][column / kPack].values[column % kPack];
+  }
+
+  // Copies `a` to the tile with neighbouring lanes on neighbouring addresses,
+  // and pads it with the identity.
+  template <int kWidth>
+  __device__ void Stage(const T* a) {
+#pragma unroll
+    for (int turn = 0; turn < kRows * kOrder / kWidth; ++turn) {
+      const unsigned element = (turn * kLanes + lane_) * kWidth;
+      const int row = element / kOrder;
+      const int column = element % kOrder;
+      T* target = &At(TileRow(row), column);
+      if (kWidth > 1 && order_ == kOrder) {
+        __pipeline_memcpy_async(target, a + element, kWidth * sizeof(T));
+      } else if (row < order_ && column < order_) {
+        __pipeline_memcpy_async(target, a + row * order_ + column,
+                                kWidth * sizeof(T));
+      } else {
+#pragma unroll
+        for (int i = 0; i < kWidth; ++i) target[i] = row == column + i;
+      }
+    }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncwarp();
+  }
+
+  __device__ void ReadRows() {
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+#pragma unroll
+      for (int p = 0; p < kPacks; ++p) {
+        const Pack<T> pack = tile_.rows[OwnTileRow(r)][p];
+#pragma unroll
+        for (int i = 0; i < kPack; ++i) a_[r][p * kPack + i] = pack.values[i];
+      }
+    }
+  }
+
+  __device__ void ScaleRows() {
+    matrix_peak_ = 0;
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      peak_[r] = 0;
+#pragma unroll
+      for (const T value : a_[r]) peak_[r] = max(peak_[r], MagnitudeOf(value));
+      const T factor = Scaling<T>::RowFactor(peak_[r]);
+#pragma unroll
+      for (T& value : a_[r]) value *= factor;
+      if (Row(r) < order_) matrix_peak_ = max(matrix_peak_, peak_[r]);
+    }
+    matrix_peak_ = GroupMax<kLanes>(matrix_peak_);
+  }
+
+  // The unchosen row with the largest entry in column k, to 15 bits, and the
+  // first of equals. It is a valid row even among NaNs.
+  __device__ int ChoosePivot(int k) const {
+    constexpr uint32_t kRowBits = 31;
+    uint32_t best = 0;
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      const uint32_t tag = 0x80000000 | (kRowBits - Row(r));
+      const uint32_t key = (MagnitudeOf(a_[r][k]) & ~kRowBits) | tag;
+      best = max(best, step_[r] == kUnchosen ? key : 0);
+    }
+    return ~GroupMax<kLanes>(best) & kRowBits;
+  }
+
+  // Entry (row, column), for every lane of the group.
+  __device__ T Fetch(unsigned row, int column) const {
+    T value = a_[0][column];
+#pragma unroll
+    for (int r = 1; r < kRows; ++r) {
+      const T candidate = a_[r][column];
+      value = row / kLanes == r ? candidate : value;
+    }
+    return GroupBroadcast<kLanes>(value, row);
+  }
+
+  __device__ void Eliminate() {
+#pragma unroll
+    for (int& step : step_) step = kUnchosen;
+#pragma unroll
+    for (int k = 0; k < kOrder - 1; ++k) {
+      const int pivot_row = ChoosePivot(k);
+      const Divisor<T> pivot(Fetch(pivot_row, k));
+      T multiplier[kRows];
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) {
+        if (Row(r) == pivot_row) step_[r] = k;
+        const bool below = step_[r] == kUnchosen;
+        const T quotient = pivot.Divide(a_[r][k]);
+        multiplier[r] = below ? quotient : T{0};
+        a_[r][k] = below ? quotient : a_[r][k];
+      }
+#pragma unroll
+      for (int j = k + 1; j < kOrder; ++j) {
+        const T upper = Fetch(pivot_row, j);
+#pragma unroll
+        for (int r = 0; r < kRows; ++r) {
+          a_[r][j] = fma(-multiplier[r], upper, a_[r][j]);
+        }
+      }
+    }
+#pragma unroll
+    for (int& step : step_) step = step == kUnchosen ? kOrder - 1 : step;
+  }
+
+  // Moves each row to the place of its step, and inspects the pivots.
+  __device__ Findings SortRows() {
+    Findings findings = 0;
+    __syncwarp();
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      const int target = TileRow(step_[r]);
+#pragma unroll
+      for (int p = 0; p < kPacks; ++p) {
+        Pack<T> pack;
+#pragma unroll
+        for (int i = 0; i < kPack; ++i) pack.values[i] = a_[r][p * kPack + i];
+        tile_.rows[target][p] = pack;
+      }
+      findings |= InspectPivot(At(target, step_[r]), peak_[r], order_);
+    }
+    __syncwarp();
+    ReadRows();
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      diagonal_[r] = Divisor<T>(At(OwnTileRow(r), Row(r)));
+    }
+    return findings;
+  }
+
+  __device__ void SubstituteForward(T (&y)[kRows]) const {
+#pragma unroll
+    for (int k = 0; k < kOrder - 1; ++k) {
+      const T known = GroupBroadcast<kLanes>(y[k / kLanes], k);
+#pragma unroll
+      for (int r = k / kLanes; r < kRows; ++r) {
+        if (r > k / kLanes || lane_ > k % kLanes) {
+          y[r] = fma(-a_[r][k], known, y[r]);
+        }
+      }
+    }
+  }
+
+  __device__ void SubstituteBack(T (&y)[kRows]) const {
+#pragma unroll
+    for (int k = kOrder - 1; k > 0; --k) {
+      const int slot = k / kLanes;
+      const T known =
+          GroupBroadcast<kLanes>(diagonal_[slot].Divide(y[slot]), k);
+#pragma unroll
+      for (int r = 0; r <= slot; ++r) {
+        if (r < slot || lane_ < k % kLanes) y[r] = fma(-a_[r][k], known, y[r]);
+      }
+    }
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) y[r] = diagonal_[r].Divide(y[r]);
+  }
+
+  Tile& tile_;
+  const int order_;
+  const int lane_;
+  const int group_start_;
+
+  T a_[kRows][kOrder];
+  Divisor<T> diagonal_[kRows];
+  // These stay in the order of the system's own rows.
+  int step_[kRows];
+  Magnitude peak_[kRows];
+  Magnitude matrix_peak_;
+};
+
+}  // namespace solvent::kernels
+
+#endif  // SOLVENT_KERNELS_SOLVE_REGISTER_LU_CUH_

@@ -1,0 +1,68 @@
+// How every solver arrives at a system's status.
+
+#ifndef SOLVENT_KERNELS_SOLVE_STATUS_H_
+#define SOLVENT_KERNELS_SOLVE_STATUS_H_
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "kernels/core/portable.h"
+#include "kernels/solve/scaling.h"
+
+namespace solvent::kernels {
+
+// The values are those on the wire.
+enum class SystemStatus : uint8_t {
+  kOk = 0,
+  kNearSingular = 1,
+  kSingular = 2,
+  kNonFinite = 5,
+};
+
+// What was noticed about a system. Bits, so that they combine in any order.
+using Findings = uint32_t;
+inline constexpr Findings kSmallPivot = 1;
+inline constexpr Findings kOverflow = 2;
+inline constexpr Findings kZeroPivot = 4;
+inline constexpr Findings kNonFiniteInput = 8;
+
+template <typename T>
+SOLVENT_PORTABLE Findings InspectInput(Magnitude magnitude) {
+  return Scaling<T>::IsFinite(magnitude) ? 0 : kNonFiniteInput;
+}
+
+template <typename T>
+SOLVENT_PORTABLE Findings InspectResult(T value) {
+  return Scaling<T>::IsFinite(MagnitudeOf(value)) ? 0 : kOverflow;
+}
+
+// `pivot` is scaled; `peak` is that of the row it came from.
+template <typename T>
+SOLVENT_PORTABLE Findings InspectPivot(T pivot, Magnitude peak, int order) {
+  // Without the lift, a subnormal pivot would have rounded to zero.
+  if (Scaling<T>::IsBelowNormal(MagnitudeOf(pivot))) return kZeroPivot;
+  const T noise = static_cast<T>(order) * std::numeric_limits<T>::epsilon() *
+                  Scaling<T>::ScaledPeak(peak);
+  return std::fabs(pivot) <= noise ? kSmallPivot : InspectResult(pivot);
+}
+
+// Whether x is to be NaN.
+SOLVENT_PORTABLE bool Failed(Findings findings) {
+  return (findings & ~kSmallPivot) != 0;
+}
+
+SOLVENT_PORTABLE uint8_t StatusByte(Findings findings) {
+  // A zero pivot explains the infinities that follow it, so it comes first.
+  const SystemStatus status =
+      (findings & kNonFiniteInput) != 0 ? SystemStatus::kNonFinite
+      : (findings & kZeroPivot) != 0    ? SystemStatus::kSingular
+      : (findings & kOverflow) != 0     ? SystemStatus::kNonFinite
+      : (findings & kSmallPivot) != 0   ? SystemStatus::kNearSingular
+                                        : SystemStatus::kOk;
+  return static_cast<uint8_t>(status);
+}
+
+}  // namespace solvent::kernels
+
+#endif  // SOLVENT_KERNELS_SOLVE_STATUS_H_

@@ -1,0 +1,59 @@
+// The solver's measured choices. docs/performance.md says how to repeat them.
+
+#ifndef SOLVENT_KERNELS_SOLVE_TUNING_H_
+#define SOLVENT_KERNELS_SOLVE_TUNING_H_
+
+#include <cstdint>
+#include <tuple>
+
+namespace solvent::kernels {
+
+// Up to this order a solve uses our own code, and above it a library.
+inline constexpr int kMaxSmallOrder = 32;
+
+// How the fused kernel spreads a system over a warp. A smaller system is padded
+// to `kOrder`. Fewer lanes mean more systems for each shuffle, and more
+// registers.
+template <int kOrderValue, int kLanesValue, int kWarpsValue, int kBlocksValue>
+struct Tiling {
+  static constexpr int kOrder = kOrderValue;
+  static constexpr int kLanes = kLanesValue;    // For each system.
+  static constexpr int kWarps = kWarpsValue;    // In a block.
+  static constexpr int kBlocks = kBlocksValue;  // On a multiprocessor: caps
+                                                // the registers.
+};
+
+// By increasing order. Each is a kernel to compile, so the lists stay short.
+template <typename T>
+struct Tilings;
+template <>
+struct Tilings<double>
+    : std::tuple<Tiling<2, 1, 4, 8>, Tiling<4, 2, 4, 8>, Tiling<6, 2, 4, 5>,
+                 Tiling<8, 4, 4, 6>, Tiling<12, 4, 2, 8>, Tiling<16, 8, 2, 9>,
+                 Tiling<24, 8, 2, 5>, Tiling<32, 32, 2, 9>> {};
+template <>
+struct Tilings<float> : std::tuple<Tiling<4, 2, 4, 8>, Tiling<8, 4, 4, 8>,
+                                   Tiling<12, 4, 4, 6>, Tiling<16, 8, 4, 7>,
+                                   Tiling<24, 8, 2, 8>, Tiling<32, 16, 2, 9>> {
+};
+
+// Past this many right-hand sides the fused kernel shares a system among
+// several groups of lanes, each of which factors it again.
+inline constexpr int kColumnsPerGroup = 32;
+
+// The libraries work on scaled copies; this bounds the copies made at a time.
+inline constexpr int64_t kLibraryGroupBytes = int64_t{256} << 20;
+
+// Whether one cuBLAS batch beats a cuSOLVER call for each system.
+constexpr bool PreferBatched(int order, int64_t systems) {
+  return systems * 64 >= order;
+}
+
+// cuSOLVER states its workspace only to a handle, so the plan bounds it.
+constexpr int64_t SolverWorkspaceElements(int64_t order) {
+  return order * order + (int64_t{1} << 20);
+}
+
+}  // namespace solvent::kernels
+
+#endif  // SOLVENT_KERNELS_SOLVE_TUNING_H_
