@@ -17,8 +17,9 @@ namespace solvent::cli {
 
 absl::StatusOr<Client> Connect(const ServerFlags& server) {
   ClientOptions options = {.connect_timeout = absl::Seconds(3)};
-  if (server.timeout_seconds)
+  if (server.timeout_seconds) {
     options.timeout = absl::Seconds(*server.timeout_seconds);
+  }
   return Client::Connect(server.address, options);
 }
 
@@ -59,8 +60,9 @@ std::string DescribeInput(const std::string& path, const Shape& shape) {
 
 absl::Status CheckOutput(const std::string& path) {
   if (path.empty()) return absl::OkStatus();
-  if (absl::Status format = FormatOf(path).status(); !format.ok())
+  if (absl::Status format = FormatOf(path).status(); !format.ok()) {
     return format;
+  }
   const auto refuse = [&path](const char* cause) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot write ", path, ": ", cause));
@@ -71,8 +73,9 @@ absl::Status CheckOutput(const std::string& path) {
   std::error_code ignored;
   const std::filesystem::file_status old =
       std::filesystem::status(path, ignored);
-  if (exists(old) && !is_regular_file(old))
+  if (exists(old) && !is_regular_file(old)) {
     return refuse("it is not a regular file");
+  }
   return absl::OkStatus();
 }
 

@@ -16,8 +16,9 @@ using Row = std::vector<std::string>;
 std::string FormatCores(const std::vector<int>& cores) {
   std::string text;
   for (size_t first = 0, last = 0; first < cores.size(); first = ++last) {
-    while (last + 1 < cores.size() && cores[last + 1] == cores[last] + 1)
+    while (last + 1 < cores.size() && cores[last + 1] == cores[last] + 1) {
       ++last;
+    }
     absl::StrAppend(&text, first > 0 ? "," : "", cores[first]);
     if (last > first) absl::StrAppend(&text, "-", cores[last]);
   }
@@ -38,13 +39,15 @@ Row DeviceRow(const DeviceInfo& device) {
 std::string AlignColumns(const std::vector<Row>& rows) {
   std::vector<int> widths(rows.front().size());
   for (const Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i)
+    for (size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max<int>(widths[i], row[i].size());
+    }
   }
   std::string text;
   for (const Row& row : rows) {
-    for (size_t i = 0; i + 1 < row.size(); ++i)
+    for (size_t i = 0; i + 1 < row.size(); ++i) {
       absl::StrAppendFormat(&text, "%-*s  ", widths[i], row[i]);
+    }
     absl::StrAppend(&text, row.back(), "\n");
   }
   return text;
@@ -60,8 +63,9 @@ ExitStatus RunDevices(const ServerFlags& server) {
 
   std::vector<Row> rows = {
       {"DEVICE", "MODEL", "CORES", "MEMORY", "RUNNING", "FINISHED", "BUSY"}};
-  for (const DeviceInfo& device : info->devices)
+  for (const DeviceInfo& device : info->devices) {
     rows.push_back(DeviceRow(device));
+  }
   return Print(AlignColumns(rows));
 }
 

@@ -106,7 +106,7 @@ ExitStatus Run(int argc, char** argv) {
   app.add_option("--timeout", server.timeout_seconds,
                  "Give up on the job after this long; default: never")
       ->type_name("SECONDS")
-      ->check(CLI::Range(1e-9, 1e9).description(""));
+      ->check(CLI::Range(0.001, 1e6).description(""));
 
   SolveFlags solve_flags;
   ReduceFlags reduce_flags;

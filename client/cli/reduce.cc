@@ -15,8 +15,9 @@ Shape InputShape(const ArrayFile& file, int64_t axis) {
 }  // namespace
 
 ExitStatus RunReduce(const ServerFlags& server, const ReduceFlags& flags) {
-  if (absl::Status output = CheckOutput(flags.output_path); !output.ok())
+  if (absl::Status output = CheckOutput(flags.output_path); !output.ok()) {
     return Fail(output);
+  }
   const absl::StatusOr<ArrayFile> file = ReadInput(flags.input_path);
   if (!file.ok()) return Fail(file.status());
   const ArrayView x(file->array.dtype(), file->array.bytes(),

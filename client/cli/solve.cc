@@ -68,8 +68,9 @@ const char* Explain(SystemStatus status) {
 void ReportSystems(const SolveResult& result, const std::string& a_path) {
   std::map<SystemStatus, std::vector<int64_t>> flagged;
   for (int64_t i = 0; i < std::ssize(result.status); ++i) {
-    if (result.status[i] != SystemStatus::kOk)
+    if (result.status[i] != SystemStatus::kOk) {
       flagged[result.status[i]].push_back(i);
+    }
   }
   for (const auto& [status, systems] : flagged) {
     const auto print = IsSolved(status) ? PrintWarning : PrintError;
@@ -82,8 +83,9 @@ void ReportSystems(const SolveResult& result, const std::string& a_path) {
 }  // namespace
 
 ExitStatus RunSolve(const ServerFlags& server, const SolveFlags& flags) {
-  if (absl::Status output = CheckOutput(flags.output_path); !output.ok())
+  if (absl::Status output = CheckOutput(flags.output_path); !output.ok()) {
     return Fail(output);
+  }
   absl::StatusOr<ArrayFile> a_file = ReadInput(flags.a_path);
   if (!a_file.ok()) return Fail(a_file.status());
   absl::StatusOr<ArrayFile> b_file = ReadInput(flags.b_path);
@@ -107,11 +109,13 @@ ExitStatus RunSolve(const ServerFlags& server, const SolveFlags& flags) {
   }
 
   ReportSystems(*result, flags.a_path);
-  if (std::ranges::all_of(result->status, IsSolved))
+  if (std::ranges::all_of(result->status, IsSolved)) {
     return WriteResult(result->x, flags.output_path);
+  }
   // A bad system does not cost its neighbours their solutions.
-  if (std::ranges::any_of(result->status, IsSolved))
+  if (std::ranges::any_of(result->status, IsSolved)) {
     WriteResult(result->x, flags.output_path);
+  }
   return ExitStatus::kJobFailed;
 }
 

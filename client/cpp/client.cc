@@ -71,8 +71,9 @@ class Client::Connection {
   Future<Result> Start(AsyncMethod<Request, Response> method,
                        const absl::StatusOr<Request>& request,
                        const CallOptions& call) {
-    if (!request.ok())
+    if (!request.ok()) {
       return internal::CallQueue::Fail<Result>(request.status());
+    }
     return calls_.Start<Result, Response>(
         [&](grpc::ClientContext& context, grpc::CompletionQueue& queue) {
           Configure(call, context);
@@ -103,7 +104,7 @@ absl::StatusOr<Client> Client::Connect(std::string_view address,
         "the server's address is empty; expected HOST:PORT");
   }
   Client client(std::make_unique<Connection>(target, options));
-  const absl::Status status =
+  absl::Status status =
       client.Describe({.timeout = options.connect_timeout}).status();
   if (status.ok()) return client;
   if (!ErrorReason(status).empty()) return status;  // It is there, and refuses.

@@ -103,8 +103,9 @@ absl::StatusOr<Array> DecodeArray(const char* name, v1::Array& message) {
   auto owner =
       std::make_shared<std::string>(std::move(*message.mutable_data()));
   // A short string lies inside its object, where it need not be aligned.
-  if (owner->capacity() < sizeof(std::string))
+  if (owner->capacity() < sizeof(std::string)) {
     owner->reserve(sizeof(std::string));
+  }
   ArrayView view(*dtype, std::as_bytes(std::span(*owner)), std::move(shape));
   return Array(std::move(view), std::move(owner));
 }

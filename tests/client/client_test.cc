@@ -269,8 +269,9 @@ TEST_F(ClientTest, ThreadsGetTheirOwnAnswersWhileCancelsRaceReplies) {
     }
   };
   std::vector<std::jthread> threads(4);
-  for (size_t i = 0; i < threads.size(); ++i)
+  for (size_t i = 0; i < threads.size(); ++i) {
     threads[i] = std::jthread(work, 1000.0 * i);
+  }
 }
 
 TEST(ArrayTest, TakesOverAVectorAndSharesItWithCopies) {

@@ -56,8 +56,9 @@ absl::StatusOr<ArrayFile> ReadArrayFile(const std::string& path) {
   // To a reader, a failed read looks like the end of the file.
   if (in.bad()) return FileError(path, std::strerror(errno));
   if (!array.ok()) return FileError(path, array.status().message());
-  for (std::string& warning : warnings)
+  for (std::string& warning : warnings) {
     warning = absl::StrCat(path, ": ", warning);
+  }
   return ArrayFile{.array = *std::move(array),
                    .format = *format,
                    .warnings = std::move(warnings)};

@@ -34,8 +34,9 @@ absl::Status WriteAtomically(const std::string& path,
   absl::Cleanup discard = [&temporary] { std::remove(temporary.c_str()); };
 
   // Some file systems have no permissions to keep, so this may fail.
-  if (struct stat old; stat(target.c_str(), &old) == 0)
+  if (struct stat old; stat(target.c_str(), &old) == 0) {
     fchmod(fileno(file), old.st_mode & ACCESSPERMS);
+  }
   if (std::fwrite(contents.data(), 1, contents.size(), file) !=
           contents.size() ||
       std::fflush(file) != 0 || fsync(fileno(file)) != 0 ||

@@ -62,8 +62,9 @@ class TableReader {
         if (absl::Status status = ReadRow(); !status.ok()) return status;
       }
     }
-    if (rows_ == 0)
+    if (rows_ == 0) {
       return absl::InvalidArgumentError("the file holds no numbers");
+    }
     return Array(std::move(values_), {rows_, columns_});
   }
 

@@ -44,10 +44,12 @@ absl::StatusOr<Banner> ParseBanner(absl::string_view line) {
                           field = words[3], symmetry = words[4];
   Banner banner = {.is_vector = object == "vector",
                    .is_coordinate = format == "coordinate"};
-  if (!banner.is_vector && object != "matrix")
+  if (!banner.is_vector && object != "matrix") {
     return Unexpected(object, "matrix or vector");
-  if (!banner.is_coordinate && format != "array")
+  }
+  if (!banner.is_coordinate && format != "array") {
     return Unexpected(format, "array or coordinate");
+  }
 
   if (field == "complex") {
     return absl::InvalidArgumentError("complex values are not supported");
@@ -200,8 +202,9 @@ class MatrixReader {
 
   std::vector<double> Scatter() const {
     std::vector<double> dense(rows_ * columns_);
-    for (size_t i = 0; i < values_.size(); ++i)
+    for (size_t i = 0; i < values_.size(); ++i) {
       dense[offsets_[i]] += values_[i];
+    }
     return dense;
   }
 

@@ -58,8 +58,9 @@ template <typename T>
 absl::StatusOr<Array> ReadElements(std::istream& in, const NpyHeader& header) {
   constexpr Dtype kDtype =
       std::is_same_v<T, float> ? Dtype::kFloat32 : Dtype::kFloat64;
-  if (absl::Status size = CheckArraySize(kDtype, header.shape); !size.ok())
+  if (absl::Status size = CheckArraySize(kDtype, header.shape); !size.ok()) {
     return size;
+  }
   const int64_t count = *ByteSize(kDtype, header.shape) / DtypeSize(kDtype);
   const int64_t bytes = count * sizeof(T);
   if (const int64_t present = RemainingBytes(in); present != bytes) {
@@ -73,8 +74,9 @@ absl::StatusOr<Array> ReadElements(std::istream& in, const NpyHeader& header) {
   }
 
   if (header.descr.front() == '>') {
-    for (T& value : values)
+    for (T& value : values) {
       std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
+    }
   }
   if (header.fortran_order) values = ToRowMajor(values, header.shape);
   if constexpr (std::is_floating_point_v<T>) {

@@ -32,20 +32,25 @@ const char* Diagnose(absl::string_view text) {
   const auto has = [text](absl::string_view part) {
     return absl::StrContains(text, part);
   };
-  if (absl::StrContains(text, '\0'))
+  if (absl::StrContains(text, '\0')) {
     return "; the file is binary or UTF-16, so save it as UTF-8 text";
+  }
   if (has("\r")) return "; lines must end in LF or CRLF";
   if (has(";")) return "; separate columns with commas, tabs or spaces";
   if (has("\"")) return "; quoted cells are not read";
-  if (has(",")) return "; write a decimal point, and no thousands separator";
+  if (has(",")) {
+    return "; write a decimal point and no thousands separator, or if commas "
+           "part the columns, use them in every row of a .csv file";
+  }
   if (has("\u2212")) return "; write the minus sign as an ASCII hyphen";
   if (text.find_first_of("0123456789") != text.npos &&
       (absl::EndsWith(text, "j") || absl::EndsWith(text, "j)") ||
        absl::EndsWith(text, "i"))) {
     return "; complex values are not supported";
   }
-  if (text.empty() || absl::ascii_isalpha(text.front()))
+  if (text.empty() || absl::ascii_isalpha(text.front())) {
     return "; the file must hold numbers alone, with no header or labels";
+  }
   return "";
 }
 
@@ -123,8 +128,9 @@ void AppendElement(const ArrayView& array, int64_t index, std::string& out) {
 }
 
 TableSize AsTable(const Shape& shape) {
-  if (shape.size() < 2)
+  if (shape.size() < 2) {
     return {.rows = shape.empty() ? 1 : shape[0], .columns = 1};
+  }
   return {.rows = std::accumulate(shape.begin(), shape.end() - 1, int64_t{1},
                                   std::multiplies()),
           .columns = shape.back()};
