@@ -2,14 +2,18 @@
 
 import contextlib
 import os
+import zlib
 
+import numpy as np
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
+import solvent  # noqa: E402
 from harness import settings  # noqa: E402
 from harness.gpus import require_gpu  # noqa: E402
 from harness.server import Server  # noqa: E402
+from harness.stub import Stub  # noqa: E402
 
 # A proxy that the developer has set must not carry our loopback calls.
 os.environ["no_grpc_proxy"] = "127.0.0.1,localhost"  # noqa: SIM112
@@ -46,3 +50,28 @@ def start_server():
     """Starts servers for this test alone; takes the keywords of `Server`."""
     with contextlib.ExitStack() as stack:
         yield lambda **options: stack.enter_context(Server(**options))
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    """The Python client, connected to `server`."""
+    with solvent.connect(server.address, timeout=settings.PATIENCE) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def stub(server):
+    """A raw gRPC stub, connected to `server`."""
+    with Stub(server.address) as connected:
+        yield connected
+
+
+@pytest.fixture
+def rng(request):
+    """Random numbers that differ between test functions, and never between runs or devices."""
+    return np.random.default_rng(zlib.crc32(request.function.__name__.encode()))
+
+
+@pytest.fixture(params=["float32", "float64"])
+def dtype(request):
+    return np.dtype(request.param)

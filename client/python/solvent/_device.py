@@ -1,0 +1,53 @@
+"""What a server tells about its devices."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from solvent.v1 import service_pb2
+
+_KINDS = {service_pb2.DEVICE_KIND_CPU: "cpu", service_pb2.DEVICE_KIND_CUDA: "cuda"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Device:
+    """One device and its worker, at the moment of the call.
+
+    Attributes:
+        name: "cpu:0" or "cuda:0"; a second worker on the same GPU is "cuda:0#1".
+        kind: "cpu" or "cuda".
+        model: The hardware's own name, such as "NVIDIA H200".
+        uuid: The GPU's UUID as nvidia-smi prints it; empty for a CPU device.
+        cores: The host cores that the worker is pinned to.
+        pool_limit_bytes: The device memory that jobs may use.
+        pool_used_bytes: How much of that running jobs have reserved.
+        running_jobs: Jobs on the device now.
+        finished_jobs: Jobs that have left the device since the server started.
+        busy_seconds: Wall time with computation in flight since the server started.
+    """
+
+    name: str
+    kind: str
+    model: str
+    uuid: str
+    cores: tuple[int, ...]
+    pool_limit_bytes: int
+    pool_used_bytes: int
+    running_jobs: int
+    finished_jobs: int
+    busy_seconds: float
+
+
+def decode_device(message: service_pb2.Device) -> Device:
+    return Device(
+        name=message.name,
+        kind=_KINDS.get(message.kind, "unknown"),
+        model=message.model,
+        uuid=message.uuid,
+        cores=tuple(message.cores),
+        pool_limit_bytes=message.pool_limit_bytes,
+        pool_used_bytes=message.pool_used_bytes,
+        running_jobs=message.running_jobs,
+        finished_jobs=message.finished_jobs,
+        busy_seconds=message.busy_seconds,
+    )

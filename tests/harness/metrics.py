@@ -1,0 +1,29 @@
+"""Reads a server's metrics as Prometheus would."""
+
+import urllib.request
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from harness.settings import PATIENCE
+
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Scrape:
+    """The metrics of a server at one moment."""
+
+    def __init__(self, server):
+        with _DIRECT.open(server.metrics_url, timeout=PATIENCE) as response:
+            self.text = response.read().decode()
+        families = list(text_string_to_metric_families(self.text))
+        self.samples = [sample for family in families for sample in family.samples]
+        self.types = {sample.name: family.type for family in families for sample in family.samples}
+
+    def matching(self, name, **labels):
+        return [s for s in self.samples if s.name == name and labels.items() <= s.labels.items()]
+
+    def value(self, name, **labels):
+        """The value of the only sample with this name and these labels."""
+        found = self.matching(name, **labels)
+        assert len(found) == 1, f"{len(found)} samples of {name}{labels} in:\n{self.text}"
+        return found[0].value

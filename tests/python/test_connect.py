@@ -1,0 +1,89 @@
+"""Connecting, closing, listing devices, and sharing a client between threads."""
+
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import solvent
+
+
+def test_address_defaults_to_the_environment(server, monkeypatch):
+    monkeypatch.setenv("SOLVENT_SERVER", server.address)
+    with solvent.connect() as c:
+        assert server.address in repr(c)
+        assert c.sum([1, 2]) == 3
+
+
+def test_no_server_says_where_it_looked_and_what_to_check():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{not_listening.getsockname()[1]}"
+        with pytest.raises(solvent.Unavailable, match=f"{address}.*solventd") as failure:
+            solvent.connect(address)
+    assert failure.value.reason is None
+
+
+def test_server_that_has_gone_is_unavailable(start_server):
+    server = start_server()
+    with solvent.connect(server.address) as c:
+        server.stop()
+        with pytest.raises(solvent.Unavailable):
+            c.sum([1.0])
+
+
+@pytest.mark.parametrize("address", ["", 50051, ["127.0.0.1:0", "127.0.0.1:0"]], ids=repr)
+def test_address_must_be_one_string(address):
+    with pytest.raises(solvent.InvalidArgument, match="host:port"):
+        solvent.connect(address)
+
+
+@pytest.mark.parametrize("timeout", [0, -1, float("nan"), float("inf"), "5"], ids=repr)
+def test_timeout_must_be_positive_seconds(server, timeout):
+    with pytest.raises(solvent.InvalidArgument, match="timeout"):
+        solvent.connect(server.address, timeout=timeout)
+
+
+def test_closed_client_refuses_calls_and_closes_again(server):
+    with solvent.connect(server.address) as c:
+        pass
+    c.close()
+    with pytest.raises(solvent.Error, match="is closed"):
+        c.sum([1.0])
+
+
+def test_devices(client):
+    (before,) = client.devices()
+    client.sum([1.0])
+    (device,) = client.devices()
+    assert (device.name, device.kind, device.uuid) == ("cpu:0", "cpu", "")
+    assert device.model
+    assert device.cores
+    assert set(device.cores) <= os.sched_getaffinity(0)
+    assert device.pool_limit_bytes > 0
+    assert (device.pool_used_bytes, device.running_jobs) == (0, 0)
+    assert device.finished_jobs == before.finished_jobs + 1
+    assert device.busy_seconds > before.busy_seconds
+
+
+def test_threads_share_one_client(client):
+    with ThreadPoolExecutor(8) as pool:
+        sums = list(pool.map(lambda n: client.sum(np.arange(n)), range(200)))
+    assert sums == [n * (n - 1) // 2 for n in range(200)]
+
+
+def test_replies_may_pass_the_stock_limit_of_4_mib(client):
+    x = np.arange(2.0**20).reshape(-1, 1)
+    np.testing.assert_array_equal(client.max(x, axis=1), x[:, 0])
+
+
+@pytest.mark.parametrize("call", ["sum", "solve"])
+def test_input_past_the_message_limit_is_refused_before_it_is_copied(client, call):
+    terabytes = np.broadcast_to(np.int64(1), (2**20, 2**20))
+    arguments = [terabytes, terabytes] if call == "solve" else [terabytes]
+    with pytest.raises(solvent.ResourceExhausted, match="--max-message-size") as refusal:
+        getattr(client, call)(*arguments)
+    assert str(len(arguments) * 2**43) in str(refusal.value)
+    assert refusal.value.reason == "LIMIT_EXCEEDED"
