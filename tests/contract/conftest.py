@@ -1,0 +1,44 @@
+"""Runs every test of this folder against one server for each configuration of devices."""
+
+import pytest
+
+import solvent
+from harness.gpus import visible_gpus
+from harness.server import Server
+from harness.settings import PATIENCE
+from harness.stub import Stub
+
+
+def pytest_generate_tests(metafunc):
+    # Without a GPU its configurations are still listed, so that they show as skipped.
+    gpus = visible_gpus() or ("cuda:0",)
+    configurations = [
+        pytest.param("cpu:0,cpu:1", id="cpu"),
+        *(pytest.param(gpu, id=gpu.replace(":", ""), marks=pytest.mark.gpu) for gpu in gpus),
+        pytest.param("cuda:0,cuda:0", id="cuda0x2", marks=pytest.mark.gpu),
+    ]
+    metafunc.parametrize("devices", configurations, indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session")
+def devices(request):
+    """The server's --devices."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def contract_server(devices):
+    with Server(devices=devices) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def client(contract_server):
+    with solvent.connect(contract_server.address, timeout=PATIENCE) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def stub(contract_server):
+    with Stub(contract_server.address) as connected:
+        yield connected
