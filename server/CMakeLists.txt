@@ -1,1 +1,52 @@
+# Each folder is a target, and depends only on those above it.
+
 add_subdirectory(scheduler)
+
+solvent_library(solvent_job
+  SOURCES job/plan.cc
+  DEPS solvent_kernels_core)
+
+solvent_library(solvent_device
+  SOURCES device/cores.cc
+  DEPS solvent_kernels_core)
+
+solvent_library(solvent_device_cpu
+  SOURCES device/cpu/cpu_device.cc
+  DEPS solvent_device PkgConfig::OPENBLAS)
+
+if(SOLVENT_HAS_CUDA)
+  solvent_library(solvent_device_cuda
+    SOURCES device/cuda/cuda_device.cc device/cuda/cuda_stream.cc device/cuda/probe.cu
+            device/cuda/thread_context.cc device/cuda/warm_up.cc
+    DEPS solvent_device solvent_kernels_cuda solvent_kernels_solve absl::str_format spdlog::spdlog)
+else()
+  solvent_library(solvent_device_cuda SOURCES device/cuda/without_cuda.cc DEPS solvent_device)
+endif()
+
+solvent_library(solvent_runtime
+  SOURCES runtime/execution.cc runtime/host_pool.cc runtime/lane.cc runtime/runtime.cc
+          runtime/stop_signal.cc runtime/worker.cc
+  DEPS solvent_device solvent_job solvent_scheduler Threads::Threads)
+
+solvent_library(solvent_ops
+  SOURCES ops/array_codec.cc ops/catalogue.cc ops/request.cc
+          ops/reduce.cc ops/solve.cc
+  DEPS solvent_job solvent_proto absl::flat_hash_map
+       solvent_kernels_reduce solvent_kernels_solve)
+
+solvent_library(solvent_metrics
+  SOURCES metrics/endpoint.cc metrics/job_metrics.cc metrics/load_metrics.cc metrics/nvml.cc
+  DEPS solvent_runtime PkgConfig::HTTPLIB PkgConfig::PROMETHEUS spdlog::spdlog ${CMAKE_DL_LIBS})
+
+solvent_library(solvent_rpc
+  SOURCES rpc/call.cc rpc/describe.cc rpc/job_handler.cc rpc/one_step.cc rpc/rpc_server.cc
+  DEPS solvent_metrics solvent_ops solvent_runtime ${GRPC_REFLECTION})
+
+solvent_library(solvent_config
+  SOURCES config/config.cc config/values.cc
+  DEPS solvent_kernels_core absl::time CLI11::CLI11)
+
+solvent_program(solventd
+  SOURCES main.cc
+  DEPS solvent_config solvent_device_cpu solvent_device_cuda solvent_rpc
+       absl::str_format absl::synchronization)

@@ -28,11 +28,15 @@ __device__ __forceinline__ T GroupBroadcast(T value, int source) {
 template <int kLanes, typename Integer>
 __device__ __forceinline__ Integer GroupMax(Integer value) {
 #if __CUDA_ARCH__ >= 800
-  if (kLanes == kWarp) return __reduce_max_sync(kAllLanes, value);
+  if constexpr (kLanes == kWarp) {
+    value = __reduce_max_sync(kAllLanes, value);
+  } else
 #endif
+  {
 #pragma unroll
-  for (int distance = 1; distance < kLanes; distance *= 2) {
-    value = max(value, __shfl_xor_sync(kAllLanes, value, distance));
+    for (int distance = 1; distance < kLanes; distance *= 2) {
+      value = max(value, __shfl_xor_sync(kAllLanes, value, distance));
+    }
   }
   return value;
 }

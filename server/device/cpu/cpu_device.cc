@@ -1,0 +1,92 @@
+#include "server/device/cpu/cpu_device.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <memory>
+
+#include <absl/strings/str_cat.h>
+#include <cblas.h>
+
+#include "kernels/core/errors.h"
+#include "server/device/cores.h"
+#include "server/device/owner_thread.h"
+
+namespace solvent::server {
+namespace {
+
+using kernels::DeviceSpan;
+using kernels::HostSpan;
+
+// Nothing is ever pending, so one object stands for every stream.
+class CpuDevice final : public Device, private Stream {
+ public:
+  explicit CpuDevice(int64_t memory_bytes)
+      : info_{.kind = kernels::DeviceKind::kCpu,
+              .model =
+                  absl::StrCat("CPU (OpenBLAS ", openblas_get_corename(), ")"),
+              .memory_bytes = memory_bytes,
+              // The second lets a short job run between a long one's slices.
+              .streams = 2,
+              .in_place_bytes = std::numeric_limits<int64_t>::max()} {}
+
+  const DeviceInfo& info() const override { return info_; }
+  Stream& stream(int) override { return *this; }
+
+ private:
+  absl::StatusOr<DeviceBuffer> Allocate(int64_t bytes) override {
+    owner_.Check();
+    void* memory = std::aligned_alloc(
+        kernels::kAlignment, kernels::RoundUp(bytes, kernels::kAlignment));
+    if (memory != nullptr) return DeviceBuffer(memory, std::free);
+    return kernels::Error(kernels::Reason::kOutOfMemory,
+                          "the host could not allocate ", bytes, " bytes");
+  }
+
+  absl::StatusOr<DeviceSpan> Borrow(HostSpan staged) override {
+    return DeviceSpan{staged.data, staged.size};
+  }
+
+  absl::Status CopyIn(HostSpan from, DeviceSpan to) override {
+    std::copy_n(from.data, from.size, to.as<std::byte>());
+    return absl::OkStatus();
+  }
+
+  absl::Status CopyOut(DeviceSpan from, HostSpan to) override {
+    std::copy_n(from.as<std::byte>(), from.size, to.data);
+    return absl::OkStatus();
+  }
+
+  absl::Status Enqueue(const kernels::Operation& operation,
+                       kernels::UnitRange range,
+                       const kernels::Operands& operands) override {
+    owner_.Check();
+    return operation.Enqueue(kernels::CpuContext{}, range, operands);
+  }
+
+  absl::StatusOr<bool> Idle() override { return true; }
+  absl::Status WaitUntilIdle() override { return absl::OkStatus(); }
+
+  OwnerThread owner_;
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+DeviceSpec CpuDeviceSpec(const CpuOptions& options) {
+  // OpenBLAS has one thread pool for the process. Several devices would fight
+  // over it, so each then computes on its worker alone.
+  if (options.count > 1) openblas_set_num_threads(1);
+
+  const int64_t host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const int64_t memory_bytes =
+      options.memory_bytes.value_or(host_bytes / 2 / options.count);
+  return {.cores = ShareOfCores(AllowedCores(), options.index, options.count),
+          .open = [memory_bytes](HostSpan) -> std::unique_ptr<Device> {
+            return std::make_unique<CpuDevice>(memory_bytes);
+          }};
+}
+
+}  // namespace solvent::server

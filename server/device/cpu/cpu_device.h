@@ -1,0 +1,25 @@
+#ifndef SOLVENT_SERVER_DEVICE_CPU_CPU_DEVICE_H_
+#define SOLVENT_SERVER_DEVICE_CPU_CPU_DEVICE_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "server/device/device.h"
+
+namespace solvent::server {
+
+struct CpuOptions {
+  // CPU devices divide the host's cores and memory: this is `index` of `count`.
+  int index = 0;
+  int count = 1;
+  // By default, its share of half the host's memory.
+  std::optional<int64_t> memory_bytes;
+};
+
+// The host's processor as a device. Its work runs on the worker's own thread,
+// before Enqueue returns. The spec has no name yet.
+DeviceSpec CpuDeviceSpec(const CpuOptions& options);
+
+}  // namespace solvent::server
+
+#endif  // SOLVENT_SERVER_DEVICE_CPU_CPU_DEVICE_H_

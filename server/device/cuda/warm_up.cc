@@ -1,0 +1,50 @@
+#include "server/device/cuda/warm_up.h"
+
+#include <vector>
+
+#include "kernels/core/errors.h"
+#include "kernels/cuda/check.h"
+#include "kernels/solve/solve.h"
+
+namespace solvent::server {
+namespace {
+
+using kernels::ArraySpec;
+using kernels::Dtype;
+
+absl::Status SolveZeros(CudaStream& stream, Dtype dtype, int64_t systems,
+                        int64_t order) {
+  SOLVENT_ASSIGN_OR_RETURN(const ArraySpec a,
+                           ArraySpec::Create(dtype, {systems, order, order}));
+  SOLVENT_ASSIGN_OR_RETURN(const ArraySpec b,
+                           ArraySpec::Create(dtype, {order}));
+  SOLVENT_ASSIGN_OR_RETURN(const kernels::SolvePlan plan, PlanSolve(a, b));
+
+  std::vector<DeviceBuffer> buffers;
+  std::vector<kernels::DeviceSpan> spans;
+  for (const int64_t bytes :
+       {a.bytes(), b.bytes(), plan.outputs[0].bytes(), plan.outputs[1].bytes(),
+        CostOf(plan, kernels::DeviceKind::kCuda).scratch_bytes + 1}) {
+    SOLVENT_ASSIGN_OR_RETURN(buffers.emplace_back(), stream.Allocate(bytes));
+    spans.push_back({buffers.back().get(), bytes});
+    SOLVENT_RETURN_IF_ERROR(kernels::Check(
+        cudaMemsetAsync(spans.back().data, 0, bytes, stream.context().stream),
+        "clear memory"));
+  }
+  return EnqueueOnCuda(plan, stream.context(), {0, systems},
+                       {{&spans[0], 2}, {&spans[2], 2}, spans[4]});
+}
+
+}  // namespace
+
+absl::Status WarmUp(CudaStream& stream) {
+  for (const Dtype dtype : {Dtype::kFloat32, Dtype::kFloat64}) {
+    // One for each route: our own kernel, cuBLAS and cuSOLVER.
+    SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 1, 2));
+    SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 16, 48));
+    SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 1, 256));
+  }
+  return stream.WaitUntilIdle();
+}
+
+}  // namespace solvent::server

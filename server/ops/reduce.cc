@@ -1,0 +1,83 @@
+#include "kernels/reduce/reduce.h"
+
+#include <utility>
+
+#include "kernels/core/errors.h"
+#include "server/ops/catalogue.h"
+
+namespace solvent::server {
+namespace {
+
+using kernels::Error;
+using kernels::Reason;
+using kernels::Reduction;
+
+absl::StatusOr<Reduction> NormOf(v1::NormOrder ord) {
+  switch (ord) {
+    case v1::NORM_ORDER_ONE:
+      return Reduction::kNorm1;
+    case v1::NORM_ORDER_UNSPECIFIED:
+    case v1::NORM_ORDER_TWO:
+      return Reduction::kNorm2;
+    case v1::NORM_ORDER_INFINITY:
+      return Reduction::kNormInfinity;
+    default:
+      return Error(Reason::kBadOption, "ord is ", static_cast<int>(ord),
+                   "; expected NORM_ORDER_ONE, NORM_ORDER_TWO or "
+                   "NORM_ORDER_INFINITY");
+  }
+}
+
+absl::StatusOr<Reduction> ReductionOf(const v1::ReduceOptions& options) {
+  switch (options.op()) {
+    case v1::REDUCE_OP_SUM:
+      return Reduction::kSum;
+    case v1::REDUCE_OP_MEAN:
+      return Reduction::kMean;
+    case v1::REDUCE_OP_VAR:
+      return Reduction::kVar;
+    case v1::REDUCE_OP_STD:
+      return Reduction::kStd;
+    case v1::REDUCE_OP_MIN:
+      return Reduction::kMin;
+    case v1::REDUCE_OP_MAX:
+      return Reduction::kMax;
+    case v1::REDUCE_OP_ARGMIN:
+      return Reduction::kArgmin;
+    case v1::REDUCE_OP_ARGMAX:
+      return Reduction::kArgmax;
+    case v1::REDUCE_OP_NORM:
+      return NormOf(options.ord());
+    default:
+      return Error(Reason::kUnknownOperation, "op is ",
+                   static_cast<int>(options.op()),
+                   "; expected a reduction from REDUCE_OP_SUM to ",
+                   v1::ReduceOp_Name(v1::ReduceOp_MAX));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<kernels::Operation>> BindReduce(
+    const v1::Step& step, absl::Span<const kernels::ArraySpec> inputs) {
+  const v1::ReduceOptions& message = step.reduce();
+  kernels::ReduceOptions options{.keepdims = message.keepdims(),
+                                 .ddof = message.ddof()};
+  SOLVENT_ASSIGN_OR_RETURN(options.reduction, ReductionOf(message));
+  if (message.op() != v1::REDUCE_OP_NORM &&
+      message.ord() != v1::NORM_ORDER_UNSPECIFIED) {
+    return Error(Reason::kBadOption, "ord is ", static_cast<int>(message.ord()),
+                 "; expected none, since only norm takes it");
+  }
+  if (message.axes_size() > 1) {
+    return Error(Reason::kBadOption, "axes has ", message.axes_size(),
+                 " entries; expected one axis, or none to reduce them all");
+  }
+  if (message.axes_size() == 1) options.axis = message.axes(0);
+
+  SOLVENT_ASSIGN_OR_RETURN(kernels::ReducePlan plan,
+                           kernels::PlanReduce(inputs[0], options));
+  return kernels::MakeOperation(std::move(plan));
+}
+
+}  // namespace solvent::server

@@ -1,0 +1,47 @@
+#include "server/rpc/describe.h"
+
+#include "kernels/core/array_spec.h"
+#include "server/job/plan.h"
+
+namespace solvent::server {
+namespace {
+
+void DescribeWorker(const WorkerLoad& worker, v1::Device& device) {
+  device.set_name(worker.name);
+  device.set_kind(worker.info.kind == kernels::DeviceKind::kCuda
+                      ? v1::DEVICE_KIND_CUDA
+                      : v1::DEVICE_KIND_CPU);
+  device.set_model(worker.info.model);
+  device.set_uuid(worker.info.uuid);
+  device.mutable_cores()->Add(worker.cores.begin(), worker.cores.end());
+  device.set_pool_limit_bytes(worker.info.memory_bytes);
+  device.set_pool_used_bytes(worker.reserved_bytes);
+  device.set_running_jobs(worker.running_jobs);
+  device.set_finished_jobs(worker.finished_jobs);
+  device.set_busy_seconds(worker.busy_seconds);
+}
+
+}  // namespace
+
+v1::DescribeResponse Describe(const Backend& backend) {
+  v1::DescribeResponse response;
+  response.set_version(SOLVENT_VERSION);
+  response.set_replica_id(backend.replica_id);
+
+  v1::Limits& limits = *response.mutable_limits();
+  limits.set_max_message_bytes(backend.max_message_bytes);
+  limits.set_max_rank(kernels::kMaxRank);
+  limits.set_max_steps(kMaxSteps);
+  limits.set_max_queue_jobs(backend.queue_limits.jobs);
+  limits.set_max_queue_bytes(backend.queue_limits.bytes);
+
+  const RuntimeLoad load = backend.runtime.Load();
+  for (const WorkerLoad& worker : load.workers) {
+    DescribeWorker(worker, *response.add_devices());
+  }
+  response.set_queue_jobs(load.queue_jobs);
+  response.set_queue_bytes(load.queue_bytes);
+  return response;
+}
+
+}  // namespace solvent::server

@@ -1,0 +1,124 @@
+#include "server/rpc/rpc_server.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include <absl/memory/memory.h>
+#include <absl/strings/str_cat.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server_builder.h>
+
+#include "server/device/cores.h"
+#include "server/rpc/describe.h"
+#include "server/rpc/one_step.h"
+#include "server/rpc/unary_call.h"
+
+namespace solvent::server {
+namespace {
+
+using Service = v1::ComputeService::AsyncService;
+
+// For the last replies to leave, and clients to hang up. An idle client may not
+// notice that the server is going, so shutdown cannot wait for them all.
+constexpr std::chrono::milliseconds kCloseGrace(500);
+
+// Keeps `listeners` requests for one method's calls open.
+template <typename Request, typename Response, typename Base, typename Handle>
+void Listen(Service& service, grpc::ServerCompletionQueue& queue, int listeners,
+            void (Base::*request)(grpc::ServerContext*, Request*,
+                                  grpc::ServerAsyncResponseWriter<Response>*,
+                                  grpc::CompletionQueue*,
+                                  grpc::ServerCompletionQueue*, void*),
+            Handle handle) {
+  using TypedCall = UnaryCall<Request, Response>;
+  const auto method = std::make_shared<const typename TypedCall::Method>(
+      [&service, &queue, request](auto* context, auto* message, auto* writer,
+                                  Tag* tag) {
+        (service.*request)(context, message, writer, &queue, &queue, tag);
+      },
+      handle);
+  for (int i = 0; i < listeners; ++i) TypedCall::Listen(method, queue);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
+    const std::string& address, Backend backend) {
+  auto self = absl::WrapUnique(new RpcServer(std::move(backend)));
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+
+  grpc::ServerBuilder builder;
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials(),
+                           &self->port_);
+  // Otherwise a second server would silently share the port.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.SetMaxReceiveMessageSize(
+      static_cast<int>(self->backend_.max_message_bytes));
+  builder.RegisterService(&self->service_);
+  self->queue_ = builder.AddCompletionQueue();
+  self->server_ = builder.BuildAndStart();
+  if (self->server_ == nullptr) {
+    return absl::UnavailableError(absl::StrCat(
+        "cannot listen on ", address,
+        " (--listen): the port is in use, or the address is not this host's"));
+  }
+  self->server_->GetHealthCheckService()->SetServingStatus(
+      v1::ComputeService::service_full_name(), true);
+
+  // Pollers also decode and encode, so a large message takes up one of them.
+  const int threads =
+      std::clamp(static_cast<int>(AllowedCores().size()) / 2, 2, 8);
+  self->ListenForCalls(threads);
+  for (int i = 0; i < threads; ++i) {
+    self->pollers_.emplace_back(&RpcServer::Poll, self.get());
+  }
+  return self;
+}
+
+RpcServer::~RpcServer() {
+  if (server_ != nullptr) {
+    server_->Shutdown(std::chrono::system_clock::now() + kCloseGrace);
+    jobs_.WaitUntilAnswered(Clock::time_point::max());
+  }
+  queue_->Shutdown();
+  for (std::thread& poller : pollers_) poller.join();
+  Poll();  // The queue must be emptied even if no poller ever started.
+}
+
+bool RpcServer::Drain(Clock::time_point deadline) {
+  server_->GetHealthCheckService()->Shutdown();
+  backend_.runtime.StopAdmitting();
+  return jobs_.WaitUntilAnswered(deadline);
+}
+
+void RpcServer::ListenForCalls(int listeners) {
+  const auto run_job = [this](const auto& call) {
+    jobs_.Handle(call, AsRun(std::move(call->request)),
+                 [response = &call->response](v1::RunResponse run) {
+                   FromRun(std::move(run), *response);
+                 });
+  };
+  const auto describe = [this](const auto& call) {
+    call->response = Describe(backend_);
+    call->Finish(absl::OkStatus());
+  };
+  Listen(service_, *queue_, listeners, &Service::RequestSolve, run_job);
+  Listen(service_, *queue_, listeners, &Service::RequestReduce, run_job);
+  Listen(service_, *queue_, listeners, &Service::RequestRun, run_job);
+  Listen(service_, *queue_, listeners, &Service::RequestDescribe, describe);
+}
+
+void RpcServer::Poll() {
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue_->Next(&tag, &ok)) {
+    const std::unique_ptr<Tag> action(static_cast<Tag*>(tag));
+    (*action)(ok);
+  }
+}
+
+}  // namespace solvent::server

@@ -1,0 +1,51 @@
+#ifndef SOLVENT_SERVER_RPC_RPC_SERVER_H_
+#define SOLVENT_SERVER_RPC_RPC_SERVER_H_
+
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <absl/status/statusor.h>
+#include <grpcpp/server.h>
+
+#include "server/rpc/backend.h"
+#include "server/rpc/job_handler.h"
+#include "solvent/v1/service.grpc.pb.h"
+
+namespace solvent::server {
+
+// ComputeService with health and reflection, on a completion queue and the
+// threads that poll it.
+class RpcServer {
+ public:
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(
+      const std::string& address, Backend backend);
+
+  // Cancels the calls that remain, and waits for their jobs to end.
+  ~RpcServer();
+
+  // Reports NOT_SERVING, refuses new jobs, and waits for those it has accepted.
+  // False if some are left at `deadline`.
+  bool Drain(Clock::time_point deadline);
+
+  int port() const { return port_; }
+
+ private:
+  explicit RpcServer(Backend backend) : backend_(std::move(backend)) {}
+
+  void ListenForCalls(int listeners);
+  void Poll();
+
+  const Backend backend_;
+  JobHandler jobs_{backend_};
+  v1::ComputeService::AsyncService service_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  std::unique_ptr<grpc::Server> server_;
+  std::vector<std::thread> pollers_;
+  int port_ = 0;
+};
+
+}  // namespace solvent::server
+
+#endif  // SOLVENT_SERVER_RPC_RPC_SERVER_H_

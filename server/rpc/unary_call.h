@@ -1,0 +1,63 @@
+#ifndef SOLVENT_SERVER_RPC_UNARY_CALL_H_
+#define SOLVENT_SERVER_RPC_UNARY_CALL_H_
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include <grpcpp/support/async_unary_call.h>
+
+#include "server/rpc/call.h"
+
+namespace solvent::server {
+
+// A Call with its method's messages.
+template <typename Request, typename Response>
+class UnaryCall final : public Call {
+ public:
+  using Writer = grpc::ServerAsyncResponseWriter<Response>;
+
+  struct Method {
+    // Asks gRPC for the next call.
+    std::function<void(grpc::ServerContext*, Request*, Writer*, Tag*)> request;
+    // Runs on a queue's thread, and must see to it that Finish is called.
+    std::function<void(std::shared_ptr<UnaryCall>)> handle;
+  };
+
+  // Waits for one call, and then for another, until the server shuts down.
+  static void Listen(const std::shared_ptr<const Method>& method,
+                     grpc::ServerCompletionQueue& queue) {
+    const auto call = std::make_shared<UnaryCall>(queue);
+    Tag* watch = call->WatchForCancellation();
+    method->request(&call->context(), &call->request, &call->writer_,
+                    new Tag([method, call, watch](bool arrived) {
+                      if (!arrived) {
+                        delete watch;
+                        return;
+                      }
+                      Listen(method, call->queue());
+                      method->handle(call);
+                    }));
+  }
+
+  explicit UnaryCall(grpc::ServerCompletionQueue& queue)
+      : Call(queue), writer_(&context()) {}
+
+  Request request;
+  Response response;
+
+ private:
+  void Send(const grpc::Status& status, Tag* tag) override {
+    if (status.ok()) {
+      writer_.Finish(response, status, tag);
+    } else {
+      writer_.FinishWithError(status, tag);
+    }
+  }
+
+  Writer writer_;
+};
+
+}  // namespace solvent::server
+
+#endif  // SOLVENT_SERVER_RPC_UNARY_CALL_H_

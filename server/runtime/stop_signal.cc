@@ -1,0 +1,33 @@
+#include "server/runtime/stop_signal.h"
+
+#include <semaphore.h>
+
+#include <csignal>
+
+namespace solvent::server {
+namespace {
+
+// A handler, since sigwait needs the signals blocked in every thread, and
+// OpenBLAS starts threads before main.
+sem_t stop_requested;
+
+void OnSignal(int) { sem_post(&stop_requested); }
+
+}  // namespace
+
+void CatchStopSignals() {
+  sem_init(&stop_requested, 0, 0);
+  struct sigaction action = {};
+  action.sa_handler = OnSignal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGTERM, &action, nullptr);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+void WaitForStopSignal() {
+  while (sem_wait(&stop_requested) != 0) {
+    // Interrupted: wait again.
+  }
+}
+
+}  // namespace solvent::server
