@@ -1,0 +1,10 @@
+solvent_library(solvent_bench_cases
+  SOURCES cases.cc child_server.cc remote_cases.cc
+  CUDA_SOURCES device_tools.cu gpu.cc reduce_cases.cc solve_cases.cc
+  DEPS solvent_client solvent_kernels_core solvent_proto
+  CUDA_DEPS solvent_device_cuda solvent_kernels_reduce solvent_runtime)
+
+solvent_program(solvent_bench
+  SOURCES main.cc
+  DEPS solvent_bench_cases absl::str_format absl::synchronization CLI11::CLI11)
+add_dependencies(solvent_bench solventd)

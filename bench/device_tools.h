@@ -1,0 +1,27 @@
+// The benchmarks' own CUDA code. Each call only enqueues.
+
+#ifndef SOLVENT_BENCH_DEVICE_TOOLS_H_
+#define SOLVENT_BENCH_DEVICE_TOOLS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include <absl/status/status.h>
+
+#include "kernels/cuda/context.h"
+
+namespace solvent::bench {
+
+// Uniform in [-1, 1), as a function of the seed and the position.
+template <typename T>
+absl::Status FillRandom(const kernels::CudaContext& context, T* data,
+                        int64_t count, uint64_t seed);
+
+// cub::DeviceReduce::Sum. With null scratch, it only sets `scratch_bytes`.
+template <typename T>
+absl::Status CubSum(const kernels::CudaContext& context, void* scratch,
+                    size_t& scratch_bytes, const T* data, T* sum, int count);
+
+}  // namespace solvent::bench
+
+#endif  // SOLVENT_BENCH_DEVICE_TOOLS_H_

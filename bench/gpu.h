@@ -1,0 +1,68 @@
+#ifndef SOLVENT_BENCH_GPU_H_
+#define SOLVENT_BENCH_GPU_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "kernels/core/operation.h"
+#include "server/device/cuda/cuda_stream.h"
+#include "server/device/device.h"
+#include "server/runtime/host_pool.h"
+
+namespace solvent::bench {
+
+// The first GPU, opened as a worker opens it. For one thread.
+class Gpu {
+ public:
+  using Work = std::function<absl::Status()>;
+
+  static absl::StatusOr<std::unique_ptr<Gpu>> Open();
+
+  const std::string& model() const { return device_->info().model; }
+  kernels::CudaContext context() { return stream().context(); }
+
+  // Memory from these three lasts until FreeAll.
+  absl::StatusOr<kernels::DeviceSpan> Allocate(int64_t bytes);
+  absl::StatusOr<kernels::DeviceSpan> Random(const kernels::ArraySpec& spec);
+  template <typename T>
+  absl::StatusOr<const T*> Download(kernels::DeviceSpan span) {
+    const absl::StatusOr<std::byte*> bytes = DownloadBytes(span);
+    if (!bytes.ok()) return bytes.status();
+    return reinterpret_cast<const T*>(*bytes);
+  }
+  void FreeAll();
+
+  // The median time on the device of what `work` enqueues, after a warm-up.
+  // `prepare` runs before each repetition, and is not timed.
+  absl::StatusOr<double> Time(const Work& work, const Work& prepare = nullptr);
+
+  struct Timed {
+    double seconds;
+    std::vector<kernels::DeviceSpan> outputs;
+  };
+  // Times an operation through the call that a worker makes.
+  absl::StatusOr<Timed> Time(const kernels::Operation& operation,
+                             const std::vector<kernels::DeviceSpan>& inputs);
+
+ private:
+  Gpu() = default;
+
+  server::CudaStream& stream() {
+    return static_cast<server::CudaStream&>(device_->stream(0));
+  }
+  absl::StatusOr<std::byte*> DownloadBytes(kernels::DeviceSpan span);
+
+  std::unique_ptr<server::HostPool> host_;
+  std::unique_ptr<server::Device> device_;
+  std::vector<server::DeviceBuffer> buffers_;
+  std::vector<kernels::HostSpan> downloads_;
+};
+
+}  // namespace solvent::bench
+
+#endif  // SOLVENT_BENCH_GPU_H_

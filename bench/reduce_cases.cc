@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+
+#include "bench/device_tools.h"
+#include "bench/kernel_cases.h"
+#include "kernels/core/errors.h"
+
+namespace solvent::bench {
+namespace {
+
+using kernels::DeviceSpan;
+using kernels::Reduction;
+
+constexpr int64_t kBytes = int64_t{2} << 30;
+
+// Whether result `index` is right for `row`, by plain loops in long double.
+template <typename T>
+bool IsRight(Reduction reduction, std::span<const T> row,
+             const std::byte* results, int64_t index) {
+  if (reduction == Reduction::kArgmin) {
+    return reinterpret_cast<const int64_t*>(results)[index] ==
+           std::ranges::min_element(row) - row.begin();
+  }
+  long double sum = 0;
+  long double squares = 0;
+  for (const long double value : row) {
+    sum += value;
+    squares += value * value;
+  }
+  const auto count = static_cast<long double>(row.size());
+  const long double expected = reduction == Reduction::kSum
+                                   ? sum
+                                   : (squares - sum * sum / count) / count;
+  // A rounding of the result, and the drift of the loop above.
+  const long double tolerance =
+      std::numeric_limits<T>::epsilon() * std::fabs(expected) +
+      std::numeric_limits<long double>::epsilon() * count;
+  return std::fabs(reinterpret_cast<const T*>(results)[index] - expected) <=
+         tolerance;
+}
+
+template <typename T>
+absl::StatusOr<double> TimeCub(Gpu& gpu, DeviceSpan x) {
+  const auto count = static_cast<int>(x.size / sizeof(T));
+  size_t bytes = 0;
+  SOLVENT_RETURN_IF_ERROR(
+      CubSum<T>(gpu.context(), nullptr, bytes, x.as<T>(), nullptr, count));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan scratch, gpu.Allocate(bytes));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan sum, gpu.Allocate(sizeof(T)));
+  return gpu.Time([&] {
+    return CubSum<T>(gpu.context(), scratch.data, bytes, x.as<T>(), sum.as<T>(),
+                     count);
+  });
+}
+
+template <typename T>
+absl::StatusOr<Measurement> MeasureAs(Gpu& gpu, const ReduceCase& reduce) {
+  const int64_t count = kBytes / sizeof(T);
+  const int64_t length = reduce.row_length > 0 ? reduce.row_length : count;
+  SOLVENT_ASSIGN_OR_RETURN(
+      const kernels::ArraySpec spec,
+      kernels::ArraySpec::Create(reduce.dtype, {count / length, length}));
+  SOLVENT_ASSIGN_OR_RETURN(
+      const kernels::ReducePlan plan,
+      PlanReduce(spec, {.reduction = reduce.reduction, .axis = 1}));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan x, gpu.Random(spec));
+
+  SOLVENT_ASSIGN_OR_RETURN(const Gpu::Timed ours,
+                           gpu.Time(*MakeOperation(plan), {x}));
+  SOLVENT_ASSIGN_OR_RETURN(const double peer_seconds, TimeCub<T>(gpu, x));
+
+  SOLVENT_ASSIGN_OR_RETURN(const T* data, gpu.Download<T>(x));
+  SOLVENT_ASSIGN_OR_RETURN(const std::byte* results,
+                           gpu.Download<std::byte>(ours.outputs[0]));
+  for (int64_t row = 0; row < plan.units; ++row) {
+    if (!IsRight(reduce.reduction, std::span(data + row * length, length),
+                 results, row)) {
+      return absl::InternalError(absl::StrCat("result ", row, " is wrong"));
+    }
+  }
+  return Measurement{ours.seconds, peer_seconds, gpu.model()};
+}
+
+}  // namespace
+
+absl::StatusOr<Measurement> Measure(Gpu& gpu, const ReduceCase& reduce) {
+  return WithFloatType(
+      reduce.dtype, [&]<typename T>(T) { return MeasureAs<T>(gpu, reduce); });
+}
+
+}  // namespace solvent::bench

@@ -1,0 +1,23 @@
+// Client and server as separate processes, on loopback.
+
+#ifndef SOLVENT_BENCH_REMOTE_CASES_H_
+#define SOLVENT_BENCH_REMOTE_CASES_H_
+
+#include <absl/status/statusor.h>
+
+#include "bench/case.h"
+
+namespace solvent::bench {
+
+// One 16 x 16 solve at a time, from the C++ client to solventd, beside a bare
+// stub that sends the same bytes to ServeEmptyCalls.
+absl::StatusOr<Measurement> MeasureRemoteLatency();
+
+// The peer's server: answers each Solve with a fixed reply of the right size,
+// on the thread that read it. Runs until the process is ended.
+inline constexpr char kServeEmptyCallsFlag[] = "--serve-empty-calls";
+void ServeEmptyCalls();
+
+}  // namespace solvent::bench
+
+#endif  // SOLVENT_BENCH_REMOTE_CASES_H_
