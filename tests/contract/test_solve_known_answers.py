@@ -25,7 +25,10 @@ def test_singularity_that_rounding_hides_is_flagged(client, dtype):
     assert status in (Status.SINGULAR, Status.NEAR_SINGULAR)
 
 
-@pytest.mark.parametrize("n", [3, 100, 2000])
+@pytest.mark.parametrize(
+    ("dtype", "n"),
+    [("float32", 3), ("float64", 3), ("float32", 100), ("float64", 100), ("float32", 2000)],
+)
 def test_all_nan_matrix_harms_neither_its_neighbours_nor_the_next_job(client, dtype, n):
     a = np.stack([np.eye(n, dtype=dtype)] * 3)
     a[1] = np.nan

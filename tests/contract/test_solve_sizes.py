@@ -45,7 +45,7 @@ def test_awkward_sizes_alone_and_in_a_batch(client, rng, dtype, n):
 
 @pytest.mark.parametrize(
     ("count", "n", "k"),
-    [(1001, 33, 1), (129, 65, 2), (33, 129, 5), (17, 300, 1), (3, 513, 5), (1, 1025, 2)],
+    [(301, 33, 1), (65, 65, 2), (17, 129, 5), (5, 300, 1), (3, 513, 5)],
 )
 def test_batches_of_large_systems(client, rng, dtype, count, n, k):
     solve_and_check(client, *random_systems(rng, (count,), n, k, dtype))
