@@ -49,9 +49,11 @@ Worker::~Worker() {
 }
 
 void Worker::Assign(Job& job) {
-  const std::lock_guard lock(mutex_);
-  inbox_.push_back(&job);
-  has_mail_ = true;
+  {
+    const std::lock_guard lock(mutex_);
+    inbox_.push_back(&job);
+    has_mail_ = true;
+  }
   wake_.notify_one();
 }
 
@@ -106,7 +108,9 @@ void Worker::Serve(Device& device) {
 
 Job* Worker::TakeJob() {
   if (!has_mail_) return nullptr;
-  const std::lock_guard lock(mutex_);
+  // Assign may still hold the lock, and blocking on it would mean sleeping.
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return nullptr;
   Job* job = inbox_.front();
   inbox_.pop_front();
   has_mail_ = !inbox_.empty();
