@@ -39,8 +39,9 @@ solvent_library(solvent_metrics
   DEPS solvent_runtime PkgConfig::HTTPLIB PkgConfig::PROMETHEUS spdlog::spdlog ${CMAKE_DL_LIBS})
 
 solvent_library(solvent_rpc
-  SOURCES rpc/call.cc rpc/describe.cc rpc/job_handler.cc rpc/one_step.cc rpc/rpc_server.cc
-  DEPS solvent_metrics solvent_ops solvent_runtime ${GRPC_REFLECTION})
+  SOURCES rpc/call.cc rpc/describe.cc rpc/health.cc rpc/job_handler.cc rpc/one_step.cc
+          rpc/rpc_server.cc
+  DEPS solvent_health_proto solvent_metrics solvent_ops solvent_runtime ${GRPC_REFLECTION})
 
 solvent_library(solvent_config
   SOURCES config/config.cc config/values.cc

@@ -49,9 +49,10 @@ constexpr bool PreferBatched(int order, int64_t systems) {
   return systems * 64 >= order;
 }
 
-// cuSOLVER states its workspace only to a handle, so the plan bounds it.
+// cuSOLVER states its workspace only to a handle, so the plan bounds it, at
+// several times what CUDA 13.0 asks for.
 constexpr int64_t SolverWorkspaceElements(int64_t order) {
-  return order * order + (int64_t{1} << 20);
+  return order * order / 64 + 64 * order + 4096;
 }
 
 }  // namespace solvent::kernels

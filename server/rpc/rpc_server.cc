@@ -7,7 +7,6 @@
 #include <absl/memory/memory.h>
 #include <absl/strings/str_cat.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
@@ -21,9 +20,9 @@ namespace {
 
 using Service = v1::ComputeService::AsyncService;
 
-// For the last replies to leave, and clients to hang up. An idle client may not
-// notice that the server is going, so shutdown cannot wait for them all.
-constexpr std::chrono::milliseconds kCloseGrace(500);
+// For the last replies to leave. gRPC's own grace period will not do: it
+// answers new calls with CANCELLED, which no client retries.
+constexpr std::chrono::milliseconds kCloseGrace(200);
 
 // Keeps `listeners` requests for one method's calls open.
 template <typename Request, typename Response, typename Base, typename Handle>
@@ -48,7 +47,7 @@ void Listen(Service& service, grpc::ServerCompletionQueue& queue, int listeners,
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
     const std::string& address, Backend backend) {
   auto self = absl::WrapUnique(new RpcServer(std::move(backend)));
-  grpc::EnableDefaultHealthCheckService(true);
+
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
   grpc::ServerBuilder builder;
@@ -59,6 +58,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(self->backend_.max_message_bytes));
   builder.RegisterService(&self->service_);
+  builder.RegisterService(&self->health_);
   self->queue_ = builder.AddCompletionQueue();
   self->server_ = builder.BuildAndStart();
   if (self->server_ == nullptr) {
@@ -66,8 +66,6 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
         "cannot listen on ", address,
         " (--listen): the port is in use, or the address is not this host's"));
   }
-  self->server_->GetHealthCheckService()->SetServingStatus(
-      v1::ComputeService::service_full_name(), true);
 
   // Pollers also decode and encode, so a large message takes up one of them.
   const int threads =
@@ -81,7 +79,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
 
 RpcServer::~RpcServer() {
   if (server_ != nullptr) {
-    server_->Shutdown(std::chrono::system_clock::now() + kCloseGrace);
+    server_->Shutdown(std::chrono::system_clock::now());
     jobs_.WaitUntilAnswered(Clock::time_point::max());
   }
   queue_->Shutdown();
@@ -90,9 +88,11 @@ RpcServer::~RpcServer() {
 }
 
 bool RpcServer::Drain(Clock::time_point deadline) {
-  server_->GetHealthCheckService()->Shutdown();
+  health_.StopServing();
   backend_.runtime.StopAdmitting();
-  return jobs_.WaitUntilAnswered(deadline);
+  const bool answered = jobs_.WaitUntilAnswered(deadline);
+  std::this_thread::sleep_for(kCloseGrace);
+  return answered;
 }
 
 void RpcServer::ListenForCalls(int listeners) {

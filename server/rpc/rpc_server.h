@@ -10,6 +10,7 @@
 #include <grpcpp/server.h>
 
 #include "server/rpc/backend.h"
+#include "server/rpc/health.h"
 #include "server/rpc/job_handler.h"
 #include "solvent/v1/service.grpc.pb.h"
 
@@ -40,6 +41,7 @@ class RpcServer {
   const Backend backend_;
   JobHandler jobs_{backend_};
   v1::ComputeService::AsyncService service_;
+  HealthService health_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
   std::vector<std::thread> pollers_;
