@@ -36,11 +36,12 @@ solvent_library(solvent_ops
 
 solvent_library(solvent_metrics
   SOURCES metrics/endpoint.cc metrics/job_metrics.cc metrics/load_metrics.cc metrics/nvml.cc
-  DEPS solvent_runtime PkgConfig::HTTPLIB PkgConfig::PROMETHEUS spdlog::spdlog ${CMAKE_DL_LIBS})
+  DEPS solvent_runtime absl::flat_hash_map PkgConfig::HTTPLIB PkgConfig::PROMETHEUS
+       spdlog::spdlog ${CMAKE_DL_LIBS})
 
 solvent_library(solvent_rpc
   SOURCES rpc/call.cc rpc/describe.cc rpc/health.cc rpc/job_handler.cc rpc/one_step.cc
-          rpc/rpc_server.cc
+          rpc/pollers.cc rpc/rpc_server.cc
   DEPS solvent_health_proto solvent_metrics solvent_ops solvent_runtime ${GRPC_REFLECTION})
 
 solvent_library(solvent_config

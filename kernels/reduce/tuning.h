@@ -16,7 +16,7 @@ namespace solvent::kernels {
 
 // Along a contiguous axis, in packs of 16 bytes for each lane.
 inline constexpr int kPacksInFlight = 4;
-inline constexpr int kLeastPacks = 2;
+inline constexpr int kLeastPacks = 4;
 inline constexpr int kMostPacks = 32;
 
 // Along a strided axis, in elements for each lane.

@@ -72,11 +72,14 @@ class RegisterLu {
 
   // Reads, scales and factors the row-major `a`. Returns this lane's findings.
   __device__ Findings Factor(const T* a) {
-    if (order_ % kPack == 0) {
-      Stage<kPack>(a);
+    if (order_ == kOrder) {
+      Stage(a);
     } else {
-      Stage<1>(a);
+      StagePadded(a);
     }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncwarp();
     ReadRows();
     ScaleRows();
     Eliminate();
@@ -95,7 +98,8 @@ class RegisterLu {
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       tile_.column[TileRow(step_[r])] =
-          ldexp(y[r], shift + Scaling<T>::RowShift(peak_[r]));
+          shift == 0 ? y[r] * Scaling<T>::RowFactor(peak_[r])
+                     : Shifted(y[r], shift + Scaling<T>::RowShift(peak_[r]));
     }
     __syncwarp();
 #pragma unroll
@@ -104,12 +108,23 @@ class RegisterLu {
 
     SubstituteForward(y);
     SubstituteBack(y);
+    if (shift == 0) return;
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) y[r] = ldexp(y[r], -shift);
+    for (T& value : y) value = Shifted(value, -shift);
   }
 
  private:
   static constexpr int kUnchosen = -1;
+
+  struct Pivot {
+    int row;
+    T multiplier[kRows];  // Zero for rows that have been chosen.
+  };
+
+  // Out of line, since only extreme systems come here.
+  static __device__ __noinline__ T Shifted(T value, int shift) {
+    return ldexp(value, shift);
+  }
 
   __device__ int TileRow(unsigned row) const {
     return row / kLanes * kWarp + group_start_ + row % kLanes;
@@ -121,29 +136,37 @@ class RegisterLu {
     return tile_.rows[tile_row][column / kPack].values[column % kPack];
   }
 
-  // Copies `a` to the tile with neighbouring lanes on neighbouring addresses,
-  // and pads it with the identity.
-  template <int kWidth>
+  // Copies `a` to the tile, with neighbouring lanes on neighbouring addresses.
   __device__ void Stage(const T* a) {
 #pragma unroll
-    for (int turn = 0; turn < kRows * kOrder / kWidth; ++turn) {
-      const unsigned element = (turn * kLanes + lane_) * kWidth;
-      const int row = element / kOrder;
-      const int column = element % kOrder;
-      T* target = &At(TileRow(row), column);
-      if (kWidth > 1 && order_ == kOrder) {
-        __pipeline_memcpy_async(target, a + element, kWidth * sizeof(T));
-      } else if (row < order_ && column < order_) {
-        __pipeline_memcpy_async(target, a + row * order_ + column,
-                                kWidth * sizeof(T));
-      } else {
+    for (int turn = 0; turn < kRows * kPacks; ++turn) {
+      const unsigned pack = turn * kLanes + lane_;
+      __pipeline_memcpy_async(
+          &tile_.rows[TileRow(pack / kPacks)][pack % kPacks], a + pack * kPack,
+          sizeof(Pack<T>));
+    }
+  }
+
+  // The same, into a corner of the identity. Rows may lie at any alignment.
+  __device__ void StagePadded(const T* a) {
 #pragma unroll
-        for (int i = 0; i < kWidth; ++i) target[i] = row == column + i;
+    for (int r = 0; r < kRows; ++r) {
+#pragma unroll
+      for (int p = 0; p < kPacks; ++p) tile_.rows[OwnTileRow(r)][p] = {};
+      At(OwnTileRow(r), Row(r)) = 1;
+    }
+    __syncwarp();
+#pragma unroll
+    for (int row = 0; row < kOrder - 1; ++row) {
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) {
+        const int column = Row(r);
+        if (row < order_ && column < order_) {
+          __pipeline_memcpy_async(&At(TileRow(row), column),
+                                  a + (row * order_ + column), sizeof(T));
+        }
       }
     }
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    __syncwarp();
   }
 
   __device__ void ReadRows() {
@@ -174,7 +197,8 @@ class RegisterLu {
   }
 
   // The unchosen row with the largest entry in column k, to 15 bits, and the
-  // first of equals. It is a valid row even among NaNs.
+  // first of equals. It is a valid row even among NaNs, and 31 if none is
+  // left.
   __device__ int ChoosePivot(int k) const {
     constexpr uint32_t kRowBits = 31;
     uint32_t best = 0;
@@ -198,30 +222,47 @@ class RegisterLu {
     return GroupBroadcast<kLanes>(value, row);
   }
 
+  // Takes step k's pivot row out of play, and stores column k's multipliers.
+  __device__ Pivot BeginStep(int k) {
+    Pivot pivot{.row = ChoosePivot(k)};
+    const Divisor<T> divisor(Fetch(pivot.row, k));
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      if (Row(r) == pivot.row) step_[r] = k;
+      const bool below = step_[r] == kUnchosen;
+      const T quotient = divisor.Divide(a_[r][k]);
+      pivot.multiplier[r] = below ? quotient : T{0};
+      a_[r][k] = below ? quotient : a_[r][k];
+    }
+    return pivot;
+  }
+
+  __device__ void UpdateColumn(const Pivot& pivot, int column) {
+    const T upper = Fetch(pivot.row, column);
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      a_[r][column] = fma(-pivot.multiplier[r], upper, a_[r][column]);
+    }
+  }
+
   __device__ void Eliminate() {
 #pragma unroll
-    for (int& step : step_) step = kUnchosen;
+    for (int r = 0; r < kRows; ++r) {
+      step_[r] = Row(r) < order_ ? kUnchosen : Row(r);
+    }
+    Pivot pivot = BeginStep(0);
 #pragma unroll
-    for (int k = 0; k < kOrder - 1; ++k) {
-      const int pivot_row = ChoosePivot(k);
-      const Divisor<T> pivot(Fetch(pivot_row, k));
-      T multiplier[kRows];
+    for (int k = 1; k < kOrder; ++k) {
+      // Besides skipping the padding, the branch keeps the compiler from
+      // mingling the steps, which costs it registers.
+      if (k >= order_) break;
+      // The search for the next pivot overlaps the rest of this step's updates.
+      UpdateColumn(pivot, k);
+      if (k == kOrder - 1) break;
+      const Pivot next = BeginStep(k);
 #pragma unroll
-      for (int r = 0; r < kRows; ++r) {
-        if (Row(r) == pivot_row) step_[r] = k;
-        const bool below = step_[r] == kUnchosen;
-        const T quotient = pivot.Divide(a_[r][k]);
-        multiplier[r] = below ? quotient : T{0};
-        a_[r][k] = below ? quotient : a_[r][k];
-      }
-#pragma unroll
-      for (int j = k + 1; j < kOrder; ++j) {
-        const T upper = Fetch(pivot_row, j);
-#pragma unroll
-        for (int r = 0; r < kRows; ++r) {
-          a_[r][j] = fma(-multiplier[r], upper, a_[r][j]);
-        }
-      }
+      for (int j = k + 1; j < kOrder; ++j) UpdateColumn(pivot, j);
+      pivot = next;
     }
 #pragma unroll
     for (int& step : step_) step = step == kUnchosen ? kOrder - 1 : step;

@@ -28,13 +28,13 @@ template <typename T>
 struct Tilings;
 template <>
 struct Tilings<double>
-    : std::tuple<Tiling<2, 1, 4, 8>, Tiling<4, 2, 4, 8>, Tiling<6, 2, 4, 5>,
-                 Tiling<8, 4, 4, 6>, Tiling<12, 4, 2, 8>, Tiling<16, 8, 2, 9>,
-                 Tiling<24, 8, 2, 5>, Tiling<32, 32, 2, 9>> {};
+    : std::tuple<Tiling<2, 1, 4, 8>, Tiling<4, 2, 4, 7>, Tiling<6, 2, 4, 5>,
+                 Tiling<8, 4, 4, 5>, Tiling<12, 4, 2, 6>, Tiling<16, 8, 2, 8>,
+                 Tiling<24, 8, 2, 4>, Tiling<32, 32, 2, 8>> {};
 template <>
-struct Tilings<float> : std::tuple<Tiling<4, 2, 4, 8>, Tiling<8, 4, 4, 8>,
-                                   Tiling<12, 4, 4, 6>, Tiling<16, 8, 4, 7>,
-                                   Tiling<24, 8, 2, 8>, Tiling<32, 16, 2, 9>> {
+struct Tilings<float> : std::tuple<Tiling<4, 1, 4, 8>, Tiling<8, 4, 4, 8>,
+                                   Tiling<12, 4, 4, 5>, Tiling<16, 8, 4, 6>,
+                                   Tiling<24, 8, 2, 8>, Tiling<32, 32, 4, 8>> {
 };
 
 // Past this many right-hand sides the fused kernel shares a system among
@@ -46,7 +46,7 @@ inline constexpr int64_t kLibraryGroupBytes = int64_t{256} << 20;
 
 // Whether one cuBLAS batch beats a cuSOLVER call for each system.
 constexpr bool PreferBatched(int order, int64_t systems) {
-  return systems * 64 >= order;
+  return systems > 1 && systems * 80 >= order;
 }
 
 // cuSOLVER states its workspace only to a handle, so the plan bounds it, at

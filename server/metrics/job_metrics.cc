@@ -20,25 +20,41 @@ JobMetrics::JobMetrics(const std::vector<std::string>& ops,
                 .Name("solvent_jobs_total")
                 .Help("Jobs that have ended. Those that never started have "
                       "device=\"none\".")
-                .Register(*registry_)),
-      phases_(prometheus::BuildHistogram()
-                  .Name("solvent_job_phase_seconds")
-                  .Help("Time that jobs which started spent in each phase.")
-                  .Register(*registry_)) {
+                .Register(*registry_)) {
+  auto& phases = prometheus::BuildHistogram()
+                     .Name("solvent_job_phase_seconds")
+                     .Help("Time that jobs which started spent in each phase.")
+                     .Register(*registry_);
+  const prometheus::Histogram::BucketBoundaries buckets = {
+      1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03,
+      0.1,  0.3,  1,    3,    10,   30,   100};
   for (const std::string& op : ops) {
-    for (const std::string& device : devices)
-      Jobs(op, device, absl::StatusCode::kOk);
-    for (const auto& [phase, seconds] : kPhases) Phase(op, phase);
+    OpSeries& series = ops_[op];
+    for (const auto& [phase, seconds] : kPhases) {
+      series.phases.push_back(
+          &phases.Add({{"op", op}, {"phase", phase}}, buckets));
+    }
+    for (const std::string& device : devices) {
+      series.successes_by_device[device] =
+          &Jobs(op, device, absl::StatusCode::kOk);
+    }
   }
 }
 
 void JobMetrics::Record(const std::string& op, absl::StatusCode code,
                         const JobReport& report) {
-  const bool started = !report.device.empty();
-  Jobs(op, started ? report.device : "none", code).Increment();
-  if (!started) return;
-  for (const auto& [phase, seconds] : kPhases) {
-    Phase(op, phase).Observe(report.*seconds);
+  if (report.device.empty()) {
+    Jobs(op, "none", code).Increment();
+    return;
+  }
+  const OpSeries& series = ops_.at(op);
+  prometheus::Counter& jobs =
+      code == absl::StatusCode::kOk
+          ? *series.successes_by_device.at(report.device)
+          : Jobs(op, report.device, code);
+  jobs.Increment();
+  for (size_t i = 0; i < std::size(kPhases); ++i) {
+    series.phases[i]->Observe(report.*kPhases[i].second);
   }
 }
 
@@ -48,14 +64,6 @@ prometheus::Counter& JobMetrics::Jobs(const std::string& op,
   return jobs_.Add({{"op", op},
                     {"device", device},
                     {"code", absl::StatusCodeToString(code)}});
-}
-
-prometheus::Histogram& JobMetrics::Phase(const std::string& op,
-                                         const char* phase) {
-  return phases_.Add({{"op", op}, {"phase", phase}},
-                     prometheus::Histogram::BucketBoundaries{
-                         1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1,
-                         0.3, 1, 3, 10, 30, 100});
 }
 
 }  // namespace solvent::server

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/status/status.h>
 #include <prometheus/counter.h>
 #include <prometheus/family.h>
@@ -22,7 +23,7 @@ class JobMetrics {
   JobMetrics(const std::vector<std::string>& ops,
              const std::vector<std::string>& devices);
 
-  // `op` must be the server's word, never a client's.
+  // `op` must be one of the constructor's.
   void Record(const std::string& op, absl::StatusCode code,
               const JobReport& report);
 
@@ -31,13 +32,18 @@ class JobMetrics {
   }
 
  private:
+  // Kept, since looking a series up by its labels takes microseconds.
+  struct OpSeries {
+    std::vector<prometheus::Histogram*> phases;
+    absl::flat_hash_map<std::string, prometheus::Counter*> successes_by_device;
+  };
+
   prometheus::Counter& Jobs(const std::string& op, const std::string& device,
                             absl::StatusCode code);
-  prometheus::Histogram& Phase(const std::string& op, const char* phase);
 
   std::shared_ptr<prometheus::Registry> registry_;
   prometheus::Family<prometheus::Counter>& jobs_;
-  prometheus::Family<prometheus::Histogram>& phases_;
+  absl::flat_hash_map<std::string, OpSeries> ops_;  // Constant once built.
 };
 
 }  // namespace solvent::server

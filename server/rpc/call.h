@@ -13,11 +13,9 @@
 #include <grpcpp/server_context.h>
 
 #include "server/job/job.h"
+#include "server/rpc/pollers.h"
 
 namespace solvent::server {
-
-// Every tag on the queue is a Tag from `new`. The poller runs and deletes it.
-using Tag = std::function<void(bool ok)>;
 
 // Shared by its pending tags and its job, so it lives until the last is done.
 class Call : public std::enable_shared_from_this<Call> {

@@ -1,7 +1,7 @@
 #include "server/rpc/rpc_server.h"
 
-#include <algorithm>
 #include <chrono>
+#include <thread>
 #include <utility>
 
 #include <absl/memory/memory.h>
@@ -10,7 +10,6 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
-#include "server/device/cores.h"
 #include "server/rpc/describe.h"
 #include "server/rpc/one_step.h"
 #include "server/rpc/unary_call.h"
@@ -61,30 +60,21 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   builder.RegisterService(&self->health_);
   self->queue_ = builder.AddCompletionQueue();
   self->server_ = builder.BuildAndStart();
+  self->pollers_.emplace(*self->queue_);
   if (self->server_ == nullptr) {
     return absl::UnavailableError(absl::StrCat(
         "cannot listen on ", address,
         " (--listen): the port is in use, or the address is not this host's"));
   }
 
-  // Pollers also decode and encode, so a large message takes up one of them.
-  const int threads =
-      std::clamp(static_cast<int>(AllowedCores().size()) / 2, 2, 8);
-  self->ListenForCalls(threads);
-  for (int i = 0; i < threads; ++i) {
-    self->pollers_.emplace_back(&RpcServer::Poll, self.get());
-  }
+  self->ListenForCalls(self->pollers_->size());
   return self;
 }
 
 RpcServer::~RpcServer() {
-  if (server_ != nullptr) {
-    server_->Shutdown(std::chrono::system_clock::now());
-    jobs_.WaitUntilAnswered(Clock::time_point::max());
-  }
-  queue_->Shutdown();
-  for (std::thread& poller : pollers_) poller.join();
-  Poll();  // The queue must be emptied even if no poller ever started.
+  if (server_ == nullptr) return;
+  server_->Shutdown(std::chrono::system_clock::now());
+  jobs_.WaitUntilAnswered(Clock::time_point::max());
 }
 
 bool RpcServer::Drain(Clock::time_point deadline) {
@@ -110,15 +100,6 @@ void RpcServer::ListenForCalls(int listeners) {
   Listen(service_, *queue_, listeners, &Service::RequestReduce, run_job);
   Listen(service_, *queue_, listeners, &Service::RequestRun, run_job);
   Listen(service_, *queue_, listeners, &Service::RequestDescribe, describe);
-}
-
-void RpcServer::Poll() {
-  void* tag = nullptr;
-  bool ok = false;
-  while (queue_->Next(&tag, &ok)) {
-    const std::unique_ptr<Tag> action(static_cast<Tag*>(tag));
-    (*action)(ok);
-  }
 }
 
 }  // namespace solvent::server

@@ -2,9 +2,8 @@
 #define SOLVENT_SERVER_RPC_RPC_SERVER_H_
 
 #include <memory>
+#include <optional>
 #include <string>
-#include <thread>
-#include <vector>
 
 #include <absl/status/statusor.h>
 #include <grpcpp/server.h>
@@ -12,6 +11,7 @@
 #include "server/rpc/backend.h"
 #include "server/rpc/health.h"
 #include "server/rpc/job_handler.h"
+#include "server/rpc/pollers.h"
 #include "solvent/v1/service.grpc.pb.h"
 
 namespace solvent::server {
@@ -36,7 +36,6 @@ class RpcServer {
   explicit RpcServer(Backend backend) : backend_(std::move(backend)) {}
 
   void ListenForCalls(int listeners);
-  void Poll();
 
   const Backend backend_;
   JobHandler jobs_{backend_};
@@ -44,7 +43,7 @@ class RpcServer {
   HealthService health_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
-  std::vector<std::thread> pollers_;
+  std::optional<Pollers> pollers_;
   int port_ = 0;
 };
 

@@ -35,8 +35,8 @@ class UnaryCall final : public Call {
                         delete watch;
                         return;
                       }
-                      Listen(method, call->queue());
                       method->handle(call);
+                      Listen(method, call->queue());
                     }));
   }
 

@@ -11,18 +11,13 @@
 #include "kernels/core/errors.h"
 #include "server/device/cores.h"
 #include "server/runtime/lane.h"
+#include "server/runtime/spin.h"
 
 namespace solvent::server {
 namespace {
 
-using std::chrono::microseconds;
-
-// Waking a thread takes longer than a small job, so after any event a worker
-// with cores to spare polls for a while before it sleeps.
-constexpr microseconds kSpinTime(500);
-constexpr size_t kCoresToSpin = 4;
 // Asleep with work in flight, it looks again after a tenth of the time so far.
-constexpr microseconds kLongestNap(1000);
+constexpr std::chrono::milliseconds kLongestNap(1);
 
 }  // namespace
 

@@ -1,0 +1,47 @@
+#ifndef SOLVENT_SERVER_RPC_POLLERS_H_
+#define SOLVENT_SERVER_RPC_POLLERS_H_
+
+#include <atomic>
+#include <functional>
+#include <thread>
+#include <vector>
+
+#include <grpcpp/completion_queue.h>
+
+#include "server/job/job.h"
+
+namespace solvent::server {
+
+// Every tag on the queue is a Tag from `new`. A poller runs and deletes it.
+using Tag = std::function<void(bool ok)>;
+
+// The threads that run a completion queue's tags.
+//
+// Threads that take turns at a lightly loaded queue double the time of a small
+// call, since each wakes on a cold core. So while calls keep coming, one thread
+// leads: it polls without sleeping, and the others stand aside for as long as
+// it keeps up. When the queue falls quiet, all of them block on it.
+class Pollers {
+ public:
+  // Sizes itself from the cores that the process may use.
+  explicit Pollers(grpc::CompletionQueue& queue);
+  // Shuts the queue down, and returns when every tag has run.
+  ~Pollers();
+
+  int size() const { return static_cast<int>(threads_.size()); }
+
+ private:
+  void Poll();
+  void LeadWhileBusy();
+  bool LeaderKeepsUp() const;
+
+  grpc::CompletionQueue& queue_;
+  bool may_spin_;
+  std::atomic<bool> has_leader_ = false;
+  std::atomic<Clock::time_point> leader_was_idle_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace solvent::server
+
+#endif  // SOLVENT_SERVER_RPC_POLLERS_H_

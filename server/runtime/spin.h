@@ -1,0 +1,17 @@
+// Waking a thread takes longer than a small job. So after any event, a thread
+// with cores to spare polls for the next one before it sleeps.
+
+#ifndef SOLVENT_SERVER_RUNTIME_SPIN_H_
+#define SOLVENT_SERVER_RUNTIME_SPIN_H_
+
+#include <chrono>
+#include <cstddef>
+
+namespace solvent::server {
+
+inline constexpr std::chrono::microseconds kSpinTime(500);
+inline constexpr size_t kCoresToSpin = 4;
+
+}  // namespace solvent::server
+
+#endif  // SOLVENT_SERVER_RUNTIME_SPIN_H_
