@@ -1,0 +1,16 @@
+# Optimising GoogleTest's macros takes far longer than these tests run. The
+# libraries under test keep their own flags.
+add_compile_options(-O0)
+
+solvent_test(kernels_test
+  SOURCES broadcast_test.cc merge_test.cc ranges_test.cc
+  DEPS solvent_kernels_reduce solvent_kernels_solve)
+
+solvent_test(server_parts_test
+  SOURCES busy_clock_test.cc cores_test.cc host_pool_test.cc plan_test.cc values_test.cc
+  DEPS solvent_config solvent_runtime)
+
+solvent_test(runtime_test
+  SOURCES device_lifetime_test.cc device_memory_test.cc fake_hardware.cc queue_test.cc
+          slices_test.cc storm_test.cc test_job.cc
+  DEPS solvent_device_cpu solvent_runtime)
