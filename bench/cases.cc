@@ -38,8 +38,10 @@ std::optional<KernelCase> FindSolveCase(const std::string& name) {
   const int order = std::stoi(parts[2]);
   if (parts[3].matched) {
     const int systems = std::stoi(parts[3]);
+    const int64_t group =
+        kernels::LibraryGroupSize(SizeOf(dtype), order, 1, systems);
     return SolveCase{dtype, order, systems,
-                     kernels::PreferBatched(order, systems)
+                     kernels::PreferBatched(order, group)
                          ? Peer::kCusolver
                          : Peer::kCublasBatched};
   }
@@ -71,9 +73,11 @@ std::vector<std::string> StandardCases() {
 }
 
 absl::StatusOr<Measurement> CaseRunner::Run(const std::string& name) {
-  if (name == "remote_latency") {
+  if (name == "remote_latency" || name == "remote_latency_polling") {
     gpu_.reset();  // The server needs the card.
-    return MeasureRemoteLatency();
+    return MeasureRemoteLatency(name == "remote_latency"
+                                    ? EmptyServer::kSleeping
+                                    : EmptyServer::kPolling);
   }
 #if SOLVENT_HAS_CUDA
   const std::optional<KernelCase> found = FindKernelCase(name);

@@ -56,12 +56,14 @@ int main(int argc, char** argv) {
                  "Also write one object a line to this file");
   const CLI::Option* serve =
       app.add_flag(bench::kServeEmptyCallsFlag)->group("");
+  const CLI::Option* poll = app.add_flag(bench::kPollFlag)->group("");
   CLI11_PARSE(app, argc, argv);
 
   // As solventd does, so that the peer has the same advantage.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   if (serve->count() > 0) {
-    bench::ServeEmptyCalls();
+    bench::ServeEmptyCalls(poll->count() > 0 ? bench::EmptyServer::kPolling
+                                             : bench::EmptyServer::kSleeping);
     return 1;
   }
 

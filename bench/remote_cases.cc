@@ -58,14 +58,15 @@ absl::Status TimeRound(Call call, Check check, std::vector<double>& seconds) {
 
 }  // namespace
 
-absl::StatusOr<Measurement> MeasureRemoteLatency() {
+absl::StatusOr<Measurement> MeasureRemoteLatency(EmptyServer peer_kind) {
+  std::vector<std::string> peer_flags = {kServeEmptyCallsFlag};
+  if (peer_kind == EmptyServer::kPolling) peer_flags.emplace_back(kPollFlag);
   SOLVENT_ASSIGN_OR_RETURN(
       const auto server,
       ChildServer::Start("solventd", {"--listen=127.0.0.1:0",
                                       "--metrics-listen=127.0.0.1:0"}));
-  SOLVENT_ASSIGN_OR_RETURN(
-      const auto peer_server,
-      ChildServer::Start("solvent_bench", {kServeEmptyCallsFlag}));
+  SOLVENT_ASSIGN_OR_RETURN(const auto peer_server,
+                           ChildServer::Start("solvent_bench", peer_flags));
   SOLVENT_ASSIGN_OR_RETURN(const Client client,
                            Client::Connect(server->address()));
   SOLVENT_ASSIGN_OR_RETURN(const ServerInfo info, client.Describe());
@@ -108,7 +109,7 @@ absl::StatusOr<Measurement> MeasureRemoteLatency() {
   return Measurement{Median(ours), Median(peer), info.devices.front().model};
 }
 
-void ServeEmptyCalls() {
+void ServeEmptyCalls(EmptyServer kind) {
   v1::ComputeService::AsyncService service;
   grpc::ServerBuilder builder;
   int port = 0;
@@ -121,16 +122,26 @@ void ServeEmptyCalls() {
   std::cerr << kReadyPrefix << "127.0.0.1:" << port << "\n";
 
   const v1::SolveResponse reply = FixedReply();
-  void* tag = nullptr;
-  for (bool ok = true; ok;) {
+  const gpr_timespec patience = kind == EmptyServer::kPolling
+                                    ? gpr_inf_past(GPR_CLOCK_MONOTONIC)
+                                    : gpr_inf_future(GPR_CLOCK_MONOTONIC);
+  const auto await = [&] {
+    void* tag = nullptr;
+    bool ok = false;
+    while (queue->AsyncNext(&tag, &ok, patience) ==
+           grpc::CompletionQueue::TIMEOUT) {
+    }
+    return ok;
+  };
+  while (true) {
     grpc::ServerContext context;
     v1::SolveRequest request;
     grpc::ServerAsyncResponseWriter<v1::SolveResponse> writer(&context);
     service.RequestSolve(&context, &request, &writer, queue.get(), queue.get(),
                          &context);
-    if (!queue->Next(&tag, &ok) || !ok) break;
+    if (!await()) return;
     writer.Finish(reply, grpc::Status::OK, &context);
-    if (!queue->Next(&tag, &ok)) break;
+    if (!await()) return;
   }
 }
 

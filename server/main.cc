@@ -121,9 +121,10 @@ absl::Status Serve(const Config& config) {
   spdlog::info("serving gRPC on {}:{}", config.listen.host, rpc->port());
 
   WaitForStopSignal();
-  spdlog::info("stopping");
-  if (!rpc->Drain(Clock::now() + config.drain_timeout)) {
-    spdlog::warn("--drain-timeout has passed: cancelling the jobs that remain");
+  spdlog::info("stopping once the accepted jobs end; Ctrl-C cancels them");
+  const Clock::time_point deadline = Clock::now() + config.drain_timeout;
+  if (!rpc->Drain([&] { return Clock::now() >= deadline || IsStopUrgent(); })) {
+    spdlog::warn("cancelling the jobs that remain");
   }
   return absl::OkStatus();
 }

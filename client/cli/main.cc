@@ -5,6 +5,7 @@
 #include <string>
 
 #include <CLI/CLI.hpp>
+#include <absl/strings/numbers.h>
 
 #include "client/cli/command.h"
 #include "client/cli/devices.h"
@@ -76,9 +77,15 @@ CLI::App* AddReduce(CLI::App& app, ReduceFlags& flags) {
   reduce->add_option("FILE", flags.input_path, "The array")
       ->type_name("FILE")
       ->required();
-  reduce->add_option(
-      "--axis", flags.axis,
-      "0 for a result a column, 1 for a result a row; default: one result");
+  reduce
+      ->add_option(
+          "--axis", flags.axis,
+          "0 for a result a column, 1 for a result a row; default: one result")
+      // CLI11 alone would read 010 as octal.
+      ->transform([](const std::string& text) {
+        int64_t axis = 0;
+        return absl::SimpleAtoi(text, &axis) ? std::to_string(axis) : text;
+      });
   reduce->add_option(
       "--ddof", flags.ddof,
       "For var and std: divide by the count less this; default: 0");

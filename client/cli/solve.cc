@@ -18,10 +18,11 @@ Array ToFloat64(const Array& array) {
 }
 
 // One column or one row is a vector, except that for systems of one equation a
-// row is several right-hand sides.
-Shape RightHandShape(const Shape& a, const Shape& b) {
+// row is several right-hand sides. A .npy file's column stays one, as in NumPy.
+Shape RightHandShape(const Shape& a, const ArrayFile& file) {
+  const Shape& b = file.array.shape();
   if (b.size() != 2) return b;
-  if (b[1] == 1) return {b[0]};
+  if (b[1] == 1) return IsTable(file.format) ? Shape{b[0]} : b;
   if (b[0] == 1 && !a.empty() && a.back() != 1) return {b[1]};
   return b;
 }
@@ -100,7 +101,7 @@ ExitStatus RunSolve(const ServerFlags& server, const SolveFlags& flags) {
   const absl::StatusOr<Client> client = Connect(server);
   if (!client.ok()) return Fail(client.status());
   const absl::StatusOr<SolveResult> result = client->Solve(
-      a, {b.dtype(), b.bytes(), RightHandShape(a.shape(), b.shape())});
+      a, {b.dtype(), b.bytes(), RightHandShape(a.shape(), *b_file)});
   if (!result.ok()) {
     return Fail(
         result.status(),

@@ -190,15 +190,18 @@ absl::StatusOr<ReduceResult> Decode(v1::ReduceResponse&& response) {
 
 absl::StatusOr<ServerInfo> Decode(v1::DescribeResponse&& response) {
   const v1::Limits& limits = response.limits();
-  ServerInfo info = {.version = response.version(),
-                     .replica_id = response.replica_id(),
-                     .limits = {.max_message_bytes = limits.max_message_bytes(),
-                                .max_rank = limits.max_rank(),
-                                .max_steps = limits.max_steps(),
-                                .max_queue_jobs = limits.max_queue_jobs(),
-                                .max_queue_bytes = limits.max_queue_bytes()},
-                     .queue_jobs = response.queue_jobs(),
-                     .queue_bytes = response.queue_bytes()};
+  ServerInfo info = {
+      .version = response.version(),
+      .replica_id = response.replica_id(),
+      .limits = {.max_message_bytes = limits.max_message_bytes(),
+                 .max_rank = limits.max_rank(),
+                 .max_steps = limits.max_steps(),
+                 .max_queue_jobs = limits.max_queue_jobs(),
+                 .max_queue_bytes = limits.max_queue_bytes(),
+                 .max_inputs = limits.max_inputs(),
+                 .max_matrix_elements = limits.max_matrix_elements()},
+      .queue_jobs = response.queue_jobs(),
+      .queue_bytes = response.queue_bytes()};
   for (const v1::Device& device : response.devices()) {
     info.devices.push_back(DecodeDevice(device));
   }

@@ -32,6 +32,9 @@ inline constexpr int kMaxRank = 32;
 // of sizes that a plan forms cannot overflow.
 inline constexpr int64_t kMaxArrayBytes = int64_t{1} << 50;
 
+// Of one matrix in a batch: LAPACK, cuBLAS and cuSOLVER index it with an int.
+inline constexpr int64_t kMaxMatrixElements = (int64_t{1} << 31) - 1;
+
 // "[2, 3]".
 std::string ShapeText(ShapeView shape);
 

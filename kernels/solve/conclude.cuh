@@ -11,15 +11,8 @@
 
 namespace solvent::kernels {
 
-// For solvers that gather a system's findings from many blocks: clear, gather
-// with Report, conclude.
-
-inline absl::Status ClearFindings(const CudaContext& context,
-                                  Findings* findings, int64_t systems) {
-  return Check(
-      cudaMemsetAsync(findings, 0, systems * sizeof(Findings), context.stream),
-      "clear the findings");
-}
+// For solvers that gather a system's findings from many blocks: each Reports
+// what it saw, and Conclude follows.
 
 __device__ __forceinline__ void Report(Findings* system, Findings findings) {
   if (findings != 0) atomicOr(system, findings);

@@ -19,6 +19,11 @@
 namespace solvent::kernels {
 namespace {
 
+template <typename T>
+T Shifted(T value, int shift) {
+  return shift == 0 ? value : std::ldexp(value, shift);
+}
+
 // Does what LAPACK's gesv does. At small orders LAPACK's overhead is most of
 // its time, and its multiplying by reciprocals spoils exact answers.
 template <typename T>
@@ -74,9 +79,8 @@ class CpuSolver {
 
   // Leaves x undefined if the system failed.
   absl::StatusOr<Findings> Solve(const T* a, const T* b, T* x) {
-    const Magnitude matrix_peak = CopyMatrix(a);
-    const Findings findings =
-        InspectInput<T>(matrix_peak) | CopyColumns(b, matrix_peak);
+    Findings findings = CopyMatrix(a);
+    findings |= CopyColumns(b);
     if (Failed(findings)) return findings;
 
     if (n_ <= kMaxSmallOrder) {
@@ -89,36 +93,39 @@ class CpuSolver {
   }
 
  private:
-  Magnitude CopyMatrix(const T* a) {
-    Magnitude matrix_peak = 0;
+  Findings CopyMatrix(const T* a) {
+    Findings findings = 0;
+    Lift<T> lift;
     for (int i = 0; i < n_; ++i) {
-      const T* row = a + i * n_;
-      Magnitude peak = 0;
-      for (int j = 0; j < n_; ++j) peak = std::max(peak, MagnitudeOf(row[j]));
-      const T factor = Scaling<T>::RowFactor(peak);
-      for (int j = 0; j < n_; ++j) copy_.lu[j * n_ + i] = row[j] * factor;
-      copy_.peaks[i] = peak;
-      matrix_peak = std::max(matrix_peak, peak);
+      RowScale<T> row;
+      for (int j = 0; j < n_; ++j) row.Include(a[i * n_ + j]);
+      row.Settle();
+      lift.Include(row);
+      findings |= InspectInput<T>(row.peak);
+      copy_.rows[i] = row;
     }
-    return matrix_peak;
+    for (int i = 0; i < n_; ++i) {
+      copy_.rows[i].shift += lift.shift();
+      const T factor = copy_.rows[i].factor();
+      for (int j = 0; j < n_; ++j)
+        copy_.lu[j * n_ + i] = a[i * n_ + j] * factor;
+    }
+    return findings;
   }
 
-  Findings CopyColumns(const T* b, Magnitude matrix_peak) {
+  Findings CopyColumns(const T* b) {
     Findings findings = 0;
     for (int j = 0; j < columns_; ++j) {
-      int exponent = Scaling<T>::kNoExponent;
+      ColumnScale<T> column;
       for (int i = 0; i < n_; ++i) {
-        const T value = b[i * columns_ + j];
-        findings |= InspectInput<T>(MagnitudeOf(value));
-        exponent = std::max(
-            exponent, Scaling<T>::SolutionExponent(value, copy_.peaks[i]));
+        findings |= InspectInput<T>(MagnitudeOf(b[i * columns_ + j]));
+        column.Include(b[i * columns_ + j], copy_.rows[i]);
       }
-      const int shift = Scaling<T>::ColumnShift(exponent, matrix_peak);
+      copy_.shifts[j] = column.shift();
       for (int i = 0; i < n_; ++i) {
-        copy_.rhs[j * n_ + i] = std::ldexp(
-            b[i * columns_ + j], shift + Scaling<T>::RowShift(copy_.peaks[i]));
+        copy_.rhs[j * n_ + i] =
+            Shifted(b[i * columns_ + j], copy_.shifts[j] + copy_.rows[i].shift);
       }
-      copy_.shifts[j] = shift;
     }
     return findings;
   }
@@ -126,9 +133,9 @@ class CpuSolver {
   Findings InspectPivots() {
     Findings findings = 0;
     for (int k = 0; k < n_; ++k) {
-      std::swap(copy_.peaks[k],
-                copy_.peaks[std::clamp(copy_.pivots[k] - 1, k, n_ - 1)]);
-      findings |= InspectPivot(copy_.lu[k * n_ + k], copy_.peaks[k], n_);
+      const int partner = std::clamp(copy_.pivots[k] - 1, k, n_ - 1);
+      std::swap(copy_.rows[k], copy_.rows[partner]);
+      findings |= InspectPivot(copy_.lu[k * n_ + k], copy_.rows[k], n_);
     }
     return findings;
   }
@@ -137,7 +144,7 @@ class CpuSolver {
     Findings findings = 0;
     for (int i = 0; i < n_; ++i) {
       for (int j = 0; j < columns_; ++j) {
-        const T value = std::ldexp(copy_.rhs[j * n_ + i], -copy_.shifts[j]);
+        const T value = Shifted(copy_.rhs[j * n_ + i], -copy_.shifts[j]);
         findings |= InspectResult(value);
         x[i * columns_ + j] = value;
       }

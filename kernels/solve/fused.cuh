@@ -114,7 +114,10 @@ absl::Status EnqueueFused(const SolvePlan& plan, const CudaContext& context,
   }
   const int groups = CeilDiv(plan.columns, kColumnsPerGroup);
   const int columns_each = CeilDiv(plan.columns, groups);
-  SOLVENT_RETURN_IF_ERROR(ClearFindings(context, findings, systems.count()));
+  SOLVENT_RETURN_IF_ERROR(
+      Check(cudaMemsetAsync(findings, 0, systems.count() * sizeof(Findings),
+                            context.stream),
+            "clear the findings"));
   SOLVENT_RETURN_IF_ERROR(LaunchFused(
       context, systems, {groups, columns_each, findings}, Tilings<T>()));
   return Conclude(context, systems, findings);

@@ -23,6 +23,8 @@ absl::Status CopyInputs(const CudaContext& context,
   SOLVENT_RETURN_IF_ERROR(
       Launch(context, MeasureRows<T>, count * n * kWarp, group));
   SOLVENT_RETURN_IF_ERROR(
+      Launch(context, BeginSystems<T>, count * kWarp, group));
+  SOLVENT_RETURN_IF_ERROR(
       Launch(context, CopyMatrices<T>, count * tiles * kDefaultBlock, group));
   return Launch(context, CopyColumns<T>,
                 count * group.systems.columns() * kWarp, group);
@@ -89,8 +91,7 @@ template <typename T>
 absl::Status SolveGroup(const CudaContext& context,
                         const LibraryGroup<T>& group) {
   const Systems<T>& systems = group.systems;
-  Findings* findings = group.scratch.findings;
-  SOLVENT_RETURN_IF_ERROR(ClearFindings(context, findings, systems.count()));
+
   SOLVENT_RETURN_IF_ERROR(CopyInputs(context, group));
   SOLVENT_RETURN_IF_ERROR(Factor(context, group));
   SOLVENT_RETURN_IF_ERROR(Launch(context, InspectPivots<T>,
@@ -98,7 +99,7 @@ absl::Status SolveGroup(const CudaContext& context,
   SOLVENT_RETURN_IF_ERROR(Substitute(context, group));
   SOLVENT_RETURN_IF_ERROR(Launch(context, CopySolutions<T>,
                                  systems.count() * systems.x_size(), group));
-  return Conclude(context, systems, findings);
+  return Conclude(context, systems, group.scratch.findings);
 }
 
 }  // namespace

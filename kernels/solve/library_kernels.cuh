@@ -48,16 +48,35 @@ __global__ void MeasureRows(const __grid_constant__ LibraryGroup<T> group) {
   const int lane = threadIdx.x % kWarp;
 
   const T* a = group.systems.inputs(row.system).a + row.index * n;
-  Magnitude peak = 0;
-  for (int j = lane; j < n; j += kWarp) peak = max(peak, MagnitudeOf(a[j]));
-  peak = GroupMax<kWarp>(peak);
-  if (lane != 0) return;
-  group.scratch.peaks[row.flat] = peak;
-  Report(&group.scratch.findings[row.system], InspectInput<T>(peak));
-  if (row.index == 0) {
-    group.scratch.lu_pointers[row.system] = group.lu(row.system);
-    group.scratch.rhs_pointers[row.system] = group.rhs(row.system);
+  RowScale<T> scale;
+  for (int j = lane; j < n; j += kWarp) scale.Include(a[j]);
+  scale = {GroupMax<kWarp>(scale.peak), ~GroupMax<kWarp>(~scale.floor)};
+  scale.Settle();
+  if (lane == 0) group.scratch.rows[row.flat] = scale;
+}
+
+// A warp a system: lifts its rows, and starts its findings and its pointers.
+template <typename T>
+__global__ void BeginSystems(const __grid_constant__ LibraryGroup<T> group) {
+  const int n = group.systems.order();
+  const int64_t system = GlobalThread() / kWarp;
+  if (system >= group.systems.count()) return;
+  const int lane = threadIdx.x % kWarp;
+
+  RowScale<T>* rows = group.scratch.rows + system * n;
+  Lift<T> lift;
+  Findings findings = 0;
+  for (int i = lane; i < n; i += kWarp) {
+    lift.Include(rows[i]);
+    findings |= InspectInput<T>(rows[i].peak);
   }
+  lift = {GroupMax<kWarp>(lift.wanted), GroupMax<kWarp>(lift.top)};
+  findings = GroupOr<kWarp>(findings);
+  for (int i = lane; i < n; i += kWarp) rows[i].shift += lift.shift();
+  if (lane != 0) return;
+  group.scratch.findings[system] = findings;
+  group.scratch.lu_pointers[system] = group.lu(system);
+  group.scratch.rhs_pointers[system] = group.rhs(system);
 }
 
 // A block a square tile of a. A matrix that is not finite becomes the identity,
@@ -73,15 +92,14 @@ __global__ void CopyMatrices(const __grid_constant__ LibraryGroup<T> group) {
   const int lane = threadIdx.x % kWarp;
 
   const T* a = group.systems.inputs(tile.system).a;
-  const Magnitude* peaks = group.scratch.peaks + tile.system * n;
+  const RowScale<T>* rows = group.scratch.rows + tile.system * n;
   const bool finite = !Failed(group.scratch.findings[tile.system]);
   for (int i = threadIdx.x / kWarp; i < kWarp; i += kDefaultBlock / kWarp) {
     const int row = top + i;
     const int column = left + lane;
     if (row >= n || column >= n) continue;
-    transposed[lane][i] =
-        finite ? a[row * n + column] * Scaling<T>::RowFactor(peaks[row])
-               : static_cast<T>(row == column);
+    transposed[lane][i] = finite ? a[row * n + column] * rows[row].factor()
+                                 : static_cast<T>(row == column);
   }
   __syncthreads();
   for (int j = threadIdx.x / kWarp; j < kWarp; j += kDefaultBlock / kWarp) {
@@ -100,21 +118,18 @@ __global__ void CopyColumns(const __grid_constant__ LibraryGroup<T> group) {
   const int lane = threadIdx.x % kWarp;
 
   const T* b = group.systems.inputs(column.system).b + column.index;
-  const Magnitude* peaks = group.scratch.peaks + column.system * n;
+  const RowScale<T>* rows = group.scratch.rows + column.system * n;
   Findings findings = 0;
-  Magnitude matrix_peak = 0;
-  int exponent = Scaling<T>::kNoExponent;
+  ColumnScale<T> scale;
   for (int i = lane; i < n; i += kWarp) {
-    const T value = b[i * stride];
-    findings |= InspectInput<T>(MagnitudeOf(value));
-    matrix_peak = max(matrix_peak, peaks[i]);
-    exponent = max(exponent, Scaling<T>::SolutionExponent(value, peaks[i]));
+    findings |= InspectInput<T>(MagnitudeOf(b[i * stride]));
+    scale.Include(b[i * stride], rows[i]);
   }
-  const int shift = Scaling<T>::ColumnShift(GroupMax<kWarp>(exponent),
-                                            GroupMax<kWarp>(matrix_peak));
+  scale = {GroupMax<kWarp>(scale.top), GroupMax<kWarp>(scale.solution)};
+  const int shift = scale.shift();
   T* rhs = group.rhs(column.system) + column.index * n;
   for (int i = lane; i < n; i += kWarp) {
-    rhs[i] = ldexp(b[i * stride], shift + Scaling<T>::RowShift(peaks[i]));
+    rhs[i] = ldexp(b[i * stride], shift + rows[i].shift);
   }
   if (lane == 0) group.scratch.shifts[column.flat] = shift;
   Report(&group.scratch.findings[column.system], findings);
@@ -137,8 +152,8 @@ __global__ void InspectPivots(const __grid_constant__ LibraryGroup<T> group) {
   for (int k = pivot.index - 1; k >= 0; --k) row = partner(k) == row ? k : row;
 
   const T value = group.lu(pivot.system)[pivot.index * (n + 1)];
-  const Magnitude peak = group.scratch.peaks[pivot.system * n + row];
-  Report(&group.scratch.findings[pivot.system], InspectPivot(value, peak, n));
+  const RowScale<T>& scale = group.scratch.rows[pivot.system * n + row];
+  Report(&group.scratch.findings[pivot.system], InspectPivot(value, scale, n));
 }
 
 // A thread an element of x.

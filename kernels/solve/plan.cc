@@ -1,5 +1,5 @@
-#include <algorithm>
-#include <limits>
+
+
 #include <optional>
 
 #include "kernels/core/errors.h"
@@ -10,9 +10,6 @@
 namespace solvent::kernels {
 namespace {
 
-// LAPACK, cuBLAS and cuSOLVER index one matrix with an int.
-constexpr int64_t kMaxMatrixElements = std::numeric_limits<int>::max();
-
 absl::Status CheckDtypes(const ArraySpec& a, const ArraySpec& b) {
   SOLVENT_RETURN_IF_ERROR(CheckFloating("a", a));
   if (b.dtype() == a.dtype()) return absl::OkStatus();
@@ -21,7 +18,7 @@ absl::Status CheckDtypes(const ArraySpec& a, const ArraySpec& b) {
 }
 
 absl::Status CheckMatrixSize(const char* field, int64_t rows, int64_t columns) {
-  if (std::max<int64_t>(rows, 1) * columns <= kMaxMatrixElements) {
+  if (rows * columns <= kMaxMatrixElements) {
     return absl::OkStatus();
   }
   return Error(Reason::kLimitExceeded, field, " has matrices of ", rows, " x ",
@@ -56,7 +53,8 @@ absl::StatusOr<SolvePlan> PlanSolve(const ArraySpec& a, const ArraySpec& b) {
                  "; expected [", order, "] or [..., ", order,
                  ", k], since a has shape ", ShapeText(a.shape()));
   }
-  const int64_t columns = b.rank() == 1 ? 1 : b.shape().back();
+  // Right-hand sides of no length are no work, however many there are.
+  const int64_t columns = order == 0 ? 0 : b.rank() == 1 ? 1 : b.shape().back();
   SOLVENT_RETURN_IF_ERROR(CheckMatrixSize("a", order, order));
   SOLVENT_RETURN_IF_ERROR(CheckMatrixSize("b", order, columns));
 

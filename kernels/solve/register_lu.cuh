@@ -81,25 +81,23 @@ class RegisterLu {
     __pipeline_wait_prior(0);
     __syncwarp();
     ReadRows();
-    ScaleRows();
+    const Findings findings = ScaleRows();
     Eliminate();
-    return InspectInput<T>(matrix_peak_) | SortRows();
+    return findings | SortRows();
   }
 
   // Replaces this lane's rows of a right-hand side with those of its solution.
   __device__ void Solve(T (&y)[kRows]) {
-    int exponent = Scaling<T>::kNoExponent;
+    ColumnScale<T> column;
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) column.Include(y[r], scale_[r]);
+    column = {GroupMax<kLanes>(column.top), GroupMax<kLanes>(column.solution)};
+    const int shift = column.shift();
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      exponent = max(exponent, Scaling<T>::SolutionExponent(y[r], peak_[r]));
-    }
-    const int shift =
-        Scaling<T>::ColumnShift(GroupMax<kLanes>(exponent), matrix_peak_);
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+      const int total = shift + scale_[r].shift;
       tile_.column[TileRow(step_[r])] =
-          shift == 0 ? y[r] * Scaling<T>::RowFactor(peak_[r])
-                     : Shifted(y[r], shift + Scaling<T>::RowShift(peak_[r]));
+          total == 0 ? y[r] : Shifted(y[r], total);
     }
     __syncwarp();
 #pragma unroll
@@ -181,19 +179,32 @@ class RegisterLu {
     }
   }
 
-  __device__ void ScaleRows() {
-    matrix_peak_ = 0;
+  __device__ Findings ScaleRows() {
+    bool ordinary = true;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      peak_[r] = 0;
 #pragma unroll
-      for (const T value : a_[r]) peak_[r] = max(peak_[r], MagnitudeOf(value));
-      const T factor = Scaling<T>::RowFactor(peak_[r]);
-#pragma unroll
-      for (T& value : a_[r]) value *= factor;
-      if (Row(r) < order_) matrix_peak_ = max(matrix_peak_, peak_[r]);
+      for (const T value : a_[r]) scale_[r].Include(value);
+      ordinary &= scale_[r].IsOrdinary();
     }
-    matrix_peak_ = GroupMax<kLanes>(matrix_peak_);
+    if (__all_sync(kAllLanes, ordinary)) return 0;
+
+    Findings findings = 0;
+    Lift<T> lift;
+#pragma unroll
+    for (RowScale<T>& row : scale_) {
+      row.Settle();
+      lift.Include(row);
+      findings |= InspectInput<T>(row.peak);
+    }
+    lift = {GroupMax<kLanes>(lift.wanted), GroupMax<kLanes>(lift.top)};
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      scale_[r].shift += lift.shift();
+#pragma unroll
+      for (T& value : a_[r]) value *= scale_[r].factor();
+    }
+    return findings;
   }
 
   // The unchosen row with the largest entry in column k, to 15 bits, and the
@@ -282,7 +293,7 @@ class RegisterLu {
         for (int i = 0; i < kPack; ++i) pack.values[i] = a_[r][p * kPack + i];
         tile_.rows[target][p] = pack;
       }
-      findings |= InspectPivot(At(target, step_[r]), peak_[r], order_);
+      findings |= InspectPivot(At(target, step_[r]), scale_[r], order_);
     }
     __syncwarp();
     ReadRows();
@@ -330,8 +341,7 @@ class RegisterLu {
   Divisor<T> diagonal_[kRows];
   // These stay in the order of the system's own rows.
   int step_[kRows];
-  Magnitude peak_[kRows];
-  Magnitude matrix_peak_;
+  RowScale<T> scale_[kRows];
 };
 
 }  // namespace solvent::kernels

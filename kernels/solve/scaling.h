@@ -1,17 +1,18 @@
-// The powers of two by which every solver scales a system, so that nothing
-// overflows or underflows between representable data and a representable x.
+// The powers of two by which every solver scales a system that comes near the
+// ends of its dtype's range. An ordinary system is left exactly as it is.
 //
-// Rows of extreme size are brought to the edge of a safe range. Then the whole
-// matrix is lifted until subnormal entries are normal, which makes the
-// reciprocal of any pivot safe. For an ordinary system the factor is uniform
-// and exact, so it changes neither the pivots nor a bit of x.
+// 1. Rows of extreme size move towards a safe range, so that multipliers do not
+//    underflow and growth does not overflow.
+// 2. If subnormal entries remain, the whole matrix is lifted to make them
+//    normal, so that the reciprocal of a pivot is finite.
+// 3. Each right-hand side moves up if its x would be computed in subnormals,
+//    and down if it is about to overflow.
 
 #ifndef SOLVENT_KERNELS_SOLVE_SCALING_H_
 #define SOLVENT_KERNELS_SOLVE_SCALING_H_
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -31,62 +32,28 @@ SOLVENT_PORTABLE Magnitude MagnitudeOf(double value) {
 }
 
 template <typename T>
-class Scaling {
+struct Format {
   static constexpr int kDigits = std::numeric_limits<T>::digits;
   static constexpr int kBias = std::numeric_limits<T>::max_exponent - 1;
   static constexpr int kFractionBits = (kDigits - 1) % 32;  // Of a Magnitude.
   // A row is extreme if its peak's exponent is further than this from zero.
   static constexpr int kSafeRange = (kBias + 1) / 4;
-  // Kept free below overflow for growth during substitution.
-  static constexpr int kHeadroom = kDigits / 2;
+  // No scaled entry has a greater exponent. The rest is left for growth.
+  static constexpr int kCeiling = kBias - (sizeof(T) == 4 ? 12 : 24);
 
- public:
-  // Below the exponent of anything but zero.
-  static constexpr int kNoExponent = -4 * kBias;
-
-  // A row's `peak` is the Magnitude of its largest entry.
-  static SOLVENT_PORTABLE int RowShift(Magnitude peak) {
-    return ScaledExponent(peak) - Exponent(peak);
-  }
-  static SOLVENT_PORTABLE T RowFactor(Magnitude peak) {
-    return FromBits((RowShift(peak) + kBias) << kFractionBits, 0);
-  }
-  // The row's largest entry after scaling, rounded up.
-  static SOLVENT_PORTABLE T ScaledPeak(Magnitude peak) {
-    return FromBits(peak, ~uint32_t{0}) * RowFactor(peak);
-  }
-
-  // Roughly the exponent that one equation forces on x.
-  static SOLVENT_PORTABLE int SolutionExponent(T b, Magnitude peak) {
-    return b == 0 ? kNoExponent : Exponent(MagnitudeOf(b)) - Exponent(peak);
-  }
-
-  // The further shift for one right-hand side, given the greatest
-  // SolutionExponent and the greatest peak of its rows. Zero unless x, or its
-  // products with the matrix, would come near the ends of the range.
-  static SOLVENT_PORTABLE int ColumnShift(int exponent, Magnitude matrix_peak) {
-    const int lowest = kSafeRange + 2 * kDigits - kBias;
-    const int highest = kBias - kHeadroom - ScaledExponent(matrix_peak);
-    return Clamp(exponent, lowest, highest) - exponent;
-  }
-
-  static SOLVENT_PORTABLE bool IsFinite(Magnitude magnitude) {
-    return Exponent(magnitude) <= kBias;
-  }
-  static SOLVENT_PORTABLE bool IsBelowNormal(Magnitude magnitude) {
-    return Exponent(magnitude) == -kBias;
-  }
-
- private:
-  static SOLVENT_PORTABLE int Clamp(int value, int low, int high) {
-    return std::min(std::max(value, low), high);
-  }
+  // -kBias for zero and subnormals; above kBias for infinity and NaN.
   static SOLVENT_PORTABLE int Exponent(Magnitude magnitude) {
     return static_cast<int>(magnitude >> kFractionBits) - kBias;
   }
-  static SOLVENT_PORTABLE int ScaledExponent(Magnitude peak) {
-    return Clamp(Exponent(peak), -kSafeRange, kSafeRange) + kDigits;
+  static SOLVENT_PORTABLE T PowerOfTwo(int exponent) {
+    return FromBits((exponent + kBias) << kFractionBits, 0);
   }
+  // The greatest value of that magnitude.
+  static SOLVENT_PORTABLE T UpperBound(Magnitude magnitude) {
+    return FromBits(magnitude, ~uint32_t{0});
+  }
+
+ private:
   static SOLVENT_PORTABLE T FromBits(uint32_t high, uint32_t low) {
     if constexpr (sizeof(T) == sizeof(high)) {
       return std::bit_cast<T>(high);
@@ -94,6 +61,86 @@ class Scaling {
       return std::bit_cast<T>(uint64_t{high} << 32 | low);
     }
   }
+};
+
+// One row of a matrix. Include its entries, then Settle, and then add the
+// matrix's Lift to `shift`.
+template <typename T>
+struct RowScale {
+  using F = Format<T>;
+
+  SOLVENT_PORTABLE void Include(T value) {
+    peak = std::max(peak, MagnitudeOf(value));
+    floor = value == 0 ? floor : std::min(floor, MagnitudeOf(value));
+  }
+
+  // Whether the row asks for neither a shift nor a lift.
+  SOLVENT_PORTABLE bool IsOrdinary() const {
+    return -F::kSafeRange <= F::Exponent(peak) &&
+           F::Exponent(peak) <= F::kSafeRange && F::Exponent(floor) > -F::kBias;
+  }
+
+  SOLVENT_PORTABLE void Settle() {
+    const int top = F::Exponent(peak);
+    if (top > F::kSafeRange) {
+      // Down only as far as spares its smallest entry, unless it must.
+      const int harmless =
+          std::min(F::kDigits - F::kBias - F::Exponent(floor), 0);
+      shift =
+          std::min(std::max(F::kSafeRange - top, harmless), F::kCeiling - top);
+    } else {
+      shift = std::max(-F::kSafeRange - top, 0);
+    }
+  }
+
+  SOLVENT_PORTABLE T factor() const { return F::PowerOfTwo(shift); }
+
+  Magnitude peak = 0;               // Of the largest entry.
+  Magnitude floor = ~Magnitude{0};  // Of the smallest that is not zero.
+  int shift = 0;
+};
+
+// The shift of a whole matrix. Its fields combine across threads by maximum.
+template <typename T>
+struct Lift {
+  using F = Format<T>;
+
+  SOLVENT_PORTABLE void Include(const RowScale<T>& row) {
+    if (F::Exponent(row.floor) == -F::kBias) {
+      wanted = std::max(wanted, F::kDigits - std::max(row.shift, 0));
+    }
+    top = std::max(top, F::Exponent(row.peak) + row.shift);
+  }
+
+  SOLVENT_PORTABLE int shift() const {
+    return std::min(wanted, F::kCeiling - top);
+  }
+
+  int wanted = 0;
+  int top = 0;
+};
+
+// The shift of one right-hand side, beyond its rows' own; x gets its opposite.
+// Its fields combine across threads by maximum.
+template <typename T>
+struct ColumnScale {
+  using F = Format<T>;
+  static constexpr int kNone = -4 * F::kBias;
+
+  SOLVENT_PORTABLE void Include(T value, const RowScale<T>& row) {
+    if (value == 0) return;
+    const int exponent = F::Exponent(MagnitudeOf(value));
+    top = std::max(top, exponent + row.shift);
+    solution = std::max(solution, exponent - F::Exponent(row.peak));
+  }
+
+  SOLVENT_PORTABLE int shift() const {
+    const int lowest = F::kSafeRange + 2 * F::kDigits - F::kBias;
+    return std::min(std::max(lowest - solution, 0), F::kCeiling - top);
+  }
+
+  int top = kNone;       // The greatest exponent, with the rows' shifts.
+  int solution = kNone;  // Roughly the least that x's greatest can be.
 };
 
 }  // namespace solvent::kernels

@@ -3,7 +3,6 @@
 #ifndef SOLVENT_KERNELS_SOLVE_SCRATCH_H_
 #define SOLVENT_KERNELS_SOLVE_SCRATCH_H_
 
-#include <algorithm>
 #include <cstdint>
 
 #include "kernels/core/span.h"
@@ -20,25 +19,22 @@ struct ScaledCopies {
   ScaledCopies(const SolvePlan& plan, int64_t systems, Carver& carver)
       : lu(carver.Take<T>(systems * plan.order * plan.order)),
         rhs(carver.Take<T>(systems * plan.order * plan.columns)),
-        peaks(carver.Take<Magnitude>(systems * plan.order)),
+        rows(carver.Take<RowScale<T>>(systems * plan.order)),
         pivots(carver.Take<int>(systems * plan.order)),
         shifts(carver.Take<int>(systems * plan.columns)) {}
 
   T* lu;
   T* rhs;
-  Magnitude* peaks;  // Of each row.
-  int* pivots;       // LAPACK's row swaps, counted from 1.
-  int* shifts;       // Of each right-hand side.
+  RowScale<T>* rows;
+  int* pivots;  // LAPACK's row swaps, counted from 1.
+  int* shifts;  // Of each right-hand side.
 };
 
 // What cuBLAS and cuSOLVER need for one group of systems.
 template <typename T>
 struct LibraryScratch : ScaledCopies<T> {
   static int64_t GroupSize(const SolvePlan& plan) {
-    const int64_t system_bytes =
-        sizeof(T) * plan.order * (int64_t{plan.order} + plan.columns);
-    return std::max<int64_t>(
-        1, std::min(plan.units, kLibraryGroupBytes / system_bytes));
+    return LibraryGroupSize(sizeof(T), plan.order, plan.columns, plan.units);
   }
 
   LibraryScratch(const SolvePlan& plan, Carver& carver)

@@ -28,23 +28,32 @@ inline constexpr Findings kZeroPivot = 4;
 inline constexpr Findings kNonFiniteInput = 8;
 
 template <typename T>
+SOLVENT_PORTABLE bool IsFinite(Magnitude magnitude) {
+  return Format<T>::Exponent(magnitude) <= Format<T>::kBias;
+}
+
+template <typename T>
 SOLVENT_PORTABLE Findings InspectInput(Magnitude magnitude) {
-  return Scaling<T>::IsFinite(magnitude) ? 0 : kNonFiniteInput;
+  return IsFinite<T>(magnitude) ? 0 : kNonFiniteInput;
 }
 
 template <typename T>
 SOLVENT_PORTABLE Findings InspectResult(T value) {
-  return Scaling<T>::IsFinite(MagnitudeOf(value)) ? 0 : kOverflow;
+  return IsFinite<T>(MagnitudeOf(value)) ? 0 : kOverflow;
 }
 
-// `pivot` is scaled; `peak` is that of the row it came from.
+// `pivot` is scaled, and came from `row`.
 template <typename T>
-SOLVENT_PORTABLE Findings InspectPivot(T pivot, Magnitude peak, int order) {
-  // Without the lift, a subnormal pivot would have rounded to zero.
-  if (Scaling<T>::IsBelowNormal(MagnitudeOf(pivot))) return kZeroPivot;
-  const T noise = static_cast<T>(order) * std::numeric_limits<T>::epsilon() *
-                  Scaling<T>::ScaledPeak(peak);
-  return std::fabs(pivot) <= noise ? kSmallPivot : InspectResult(pivot);
+SOLVENT_PORTABLE Findings InspectPivot(T pivot, const RowScale<T>& row,
+                                       int order) {
+  // Solvers use a pivot's reciprocal, so both must be normal. After scaling, a
+  // subnormal pivot is so far below its row that it counts as zero.
+  const int exponent = Format<T>::Exponent(MagnitudeOf(pivot));
+  if (exponent == -Format<T>::kBias) return kZeroPivot;
+  if (exponent >= Format<T>::kBias - 1) return kOverflow;
+  const T noise = Format<T>::UpperBound(row.peak) * row.factor() *
+                  (static_cast<T>(order) * std::numeric_limits<T>::epsilon());
+  return std::fabs(pivot) <= noise ? kSmallPivot : 0;
 }
 
 // Whether x is to be NaN.

@@ -3,6 +3,7 @@
 #ifndef SOLVENT_KERNELS_SOLVE_TUNING_H_
 #define SOLVENT_KERNELS_SOLVE_TUNING_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <tuple>
 
@@ -41,10 +42,15 @@ struct Tilings<float> : std::tuple<Tiling<4, 1, 4, 8>, Tiling<8, 4, 4, 8>,
 // several groups of lanes, each of which factors it again.
 inline constexpr int kColumnsPerGroup = 32;
 
-// The libraries work on scaled copies; this bounds the copies made at a time.
-inline constexpr int64_t kLibraryGroupBytes = int64_t{256} << 20;
+// The libraries work on scaled copies, made for this many systems at a time.
+constexpr int64_t LibraryGroupSize(int64_t element_bytes, int64_t order,
+                                   int64_t columns, int64_t systems) {
+  constexpr int64_t kGroupBytes = int64_t{256} << 20;
+  const int64_t system_bytes = element_bytes * order * (order + columns);
+  return std::max<int64_t>(std::min(systems, kGroupBytes / system_bytes), 1);
+}
 
-// Whether one cuBLAS batch beats a cuSOLVER call for each system.
+// Whether one cuBLAS batch beats a cuSOLVER call for each system of a group.
 constexpr bool PreferBatched(int order, int64_t systems) {
   return systems > 1 && systems * 80 >= order;
 }

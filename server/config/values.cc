@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <absl/strings/ascii.h>
@@ -96,7 +97,7 @@ absl::StatusOr<int64_t> ParseSize(const std::string& text) {
     if (absl::EqualsIgnoreCase(text.substr(digits), unit) &&
         absl::SimpleAtod(text.substr(0, digits), &number) &&
         number * bytes >= 1 && number * bytes <= kernels::kMaxArrayBytes) {
-      return static_cast<int64_t>(number * bytes);
+      return std::llround(number * bytes);
     }
   }
   return Expected("a positive size, such as 512MiB or 8GiB");

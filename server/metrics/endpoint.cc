@@ -2,7 +2,8 @@
 
 #include <sys/socket.h>
 
-#include <atomic>
+#include <chrono>
+#include <mutex>
 #include <utility>
 
 #include <absl/memory/memory.h>
@@ -15,6 +16,7 @@ namespace solvent::server {
 namespace {
 
 constexpr int kThreads = 4;
+constexpr std::chrono::seconds kStopPatience(2);
 
 // The default also sets SO_REUSEPORT, and two servers would share the port.
 void ReuseAddressOnly(int socket) {
@@ -22,20 +24,30 @@ void ReuseAddressOnly(int socket) {
   setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
 }
 
-std::string Render(const MetricsEndpoint::Sources& sources) {
-  std::string text;
-  for (const auto& source : sources) {
-    text += prometheus::TextSerializer().Serialize(source->Collect());
-  }
-  return text;
-}
-
 }  // namespace
+
+// Owned by the listener too, which a slow client can keep alive past the rest.
+struct MetricsEndpoint::Shared {
+  std::string Render() {
+    const std::lock_guard lock(mutex);
+    std::string text;
+    for (const auto& source : sources) {
+      text += prometheus::TextSerializer().Serialize(source->Collect());
+    }
+    return text;
+  }
+
+  httplib::Server http;
+  std::mutex mutex;
+  Sources sources;
+};
 
 absl::StatusOr<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::Start(
     const std::string& host, int port, Sources sources) {
   auto self = absl::WrapUnique(new MetricsEndpoint);
-  httplib::Server& http = *self->http_;
+  Shared& shared = *self->shared_;
+  shared.sources = std::move(sources);
+  httplib::Server& http = shared.http;
   http.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
   http.set_socket_options(ReuseAddressOnly);
   // A connection that is kept open holds a thread, and delays shutdown.
@@ -43,9 +55,8 @@ absl::StatusOr<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::Start(
   http.set_keep_alive_timeout(1);
   http.set_payload_max_length(0);
   http.Get("/metrics",
-           [sources = std::move(sources)](const httplib::Request&,
-                                          httplib::Response& response) {
-             response.set_content(Render(sources),
+           [&shared](const httplib::Request&, httplib::Response& response) {
+             response.set_content(shared.Render(),
                                   "text/plain; version=0.0.4; charset=utf-8");
            });
 
@@ -61,22 +72,33 @@ absl::StatusOr<std::unique_ptr<MetricsEndpoint>> MetricsEndpoint::Start(
                      "is not this host's"));
   }
 
-  const auto ended = std::make_shared<std::atomic<bool>>(false);
-  self->listener_ = std::thread([&http, ended] {
-    http.listen_after_bind();
-    *ended = true;
-  });
+  std::packaged_task<void()> listen(
+      [owner = self->shared_] { owner->http.listen_after_bind(); });
+  self->listener_ended_ = listen.get_future();
+  self->listener_ = std::thread(std::move(listen));
   // Until it runs, it would not notice stop().
-  while (!http.is_running() && !*ended) std::this_thread::yield();
+  while (!http.is_running() &&
+         !self->ListenerEnds(std::chrono::milliseconds(1))) {
+  }
   return self;
 }
 
-MetricsEndpoint::MetricsEndpoint()
-    : http_(std::make_unique<httplib::Server>()) {}
+MetricsEndpoint::MetricsEndpoint() : shared_(std::make_shared<Shared>()) {}
 
 MetricsEndpoint::~MetricsEndpoint() {
-  http_->stop();
-  if (listener_.joinable()) listener_.join();
+  if (!listener_.joinable()) return;
+  shared_->http.stop();
+  if (ListenerEnds(kStopPatience)) {
+    listener_.join();
+  } else {
+    listener_.detach();
+  }
+  const std::lock_guard lock(shared_->mutex);
+  shared_->sources.clear();
+}
+
+bool MetricsEndpoint::ListenerEnds(std::chrono::milliseconds within) const {
+  return listener_ended_.wait_for(within) == std::future_status::ready;
 }
 
 }  // namespace solvent::server

@@ -1,6 +1,8 @@
 #ifndef SOLVENT_SERVER_METRICS_ENDPOINT_H_
 #define SOLVENT_SERVER_METRICS_ENDPOINT_H_
 
+#include <chrono>
+#include <future>
 #include <memory>
 #include <string>
 #include <thread>
@@ -8,10 +10,6 @@
 
 #include <absl/status/statusor.h>
 #include <prometheus/collectable.h>
-
-namespace httplib {
-class Server;
-}
 
 namespace solvent::server {
 
@@ -26,15 +24,21 @@ class MetricsEndpoint {
   // Port 0 picks a free one.
   static absl::StatusOr<std::unique_ptr<MetricsEndpoint>> Start(
       const std::string& host, int port, Sources sources);
+
+  // The sources are not used once this returns.
   ~MetricsEndpoint();
 
   int port() const { return port_; }
 
  private:
-  MetricsEndpoint();
+  struct Shared;
 
-  std::unique_ptr<httplib::Server> http_;
+  MetricsEndpoint();
+  bool ListenerEnds(std::chrono::milliseconds within) const;
+
+  std::shared_ptr<Shared> shared_;
   std::thread listener_;
+  std::future<void> listener_ended_;
   int port_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -90,11 +91,14 @@ std::vector<prometheus::MetricFamily> LoadMetrics::Collect() const {
   scrape.Add("solvent_queue_bytes",
              "Host memory held by accepted jobs, waiting or running.",
              load.queue_bytes);
+  std::set<std::string> gpus;  // Once each, so that sums over them are right.
   for (const WorkerLoad& worker : load.workers) {
     scrape.SetDevice(worker.name);
     AddWorker(worker, scrape);
-    if (nvml_ != nullptr && IsGpu(worker))
+    if (nvml_ != nullptr && IsGpu(worker) &&
+        gpus.insert(worker.info.uuid).second) {
       AddGpu(nvml_->Read(worker.info.uuid), scrape);
+    }
   }
   return scrape.Take();
 }

@@ -70,8 +70,9 @@ void EncodeValues(HostSpan source, v1::Array& array) {
 
 absl::StatusOr<ArraySpec> SpecOf(const v1::Array& array) {
   SOLVENT_ASSIGN_OR_RETURN(const Dtype dtype, DtypeOf(array));
-  SOLVENT_ASSIGN_OR_RETURN(ArraySpec spec,
-                           ArraySpec::Create(dtype, array.shape()));
+  kernels::Shape shape(array.shape().begin(), array.shape().end());
+  if (shape.empty() && array.values_size() > 1) shape = {array.values_size()};
+  SOLVENT_ASSIGN_OR_RETURN(ArraySpec spec, ArraySpec::Create(dtype, shape));
   SOLVENT_RETURN_IF_ERROR(array.values().empty() ? CheckData(array, spec)
                                                  : CheckValues(array, spec));
   return spec;

@@ -32,6 +32,8 @@ v1::DescribeResponse Describe(const Backend& backend) {
   limits.set_max_message_bytes(backend.max_message_bytes);
   limits.set_max_rank(kernels::kMaxRank);
   limits.set_max_steps(kMaxSteps);
+  limits.set_max_inputs(kMaxInputs);
+  limits.set_max_matrix_elements(kernels::kMaxMatrixElements);
   limits.set_max_queue_jobs(backend.queue_limits.jobs);
   limits.set_max_queue_bytes(backend.queue_limits.bytes);
 

@@ -1,44 +1,74 @@
 #include "server/rpc/health.h"
 
-#include <chrono>
-
+#include "server/rpc/pollers.h"
+#include "server/rpc/unary_call.h"
 #include "solvent/v1/service.grpc.pb.h"
 
 namespace solvent::server {
-namespace {
 
-// A blocking handler is not told that its client has gone, so it looks.
-constexpr std::chrono::milliseconds kWatcherCheck(200);
+// One Watch call. It lasts until its client, or the server, goes.
+struct HealthService::Watcher {
+  grpc::ServerContext context;
+  Request request;
+  grpc::ServerAsyncWriter<Response> writer{&context};
+  Response last;
+  bool writing = false;
+  bool gone = false;
+};
 
-}  // namespace
+void HealthService::Listen(grpc::ServerCompletionQueue& queue) {
+  ListenUnary(
+      service_, queue, &Service::RequestCheck, [this](const auto& call) {
+        {
+          const std::lock_guard lock(mutex_);
+          call->response.set_status(StatusOf(call->request));
+        }
+        call->Finish(call->response.status() == Response::SERVICE_UNKNOWN
+                         ? absl::NotFoundError("no such service")
+                         : absl::OkStatus());
+      });
+  ListenForWatcher(queue);
+}
 
 void HealthService::StopServing() {
   const std::lock_guard lock(mutex_);
   serving_ = false;
-  changed_.notify_all();
+  for (const std::shared_ptr<Watcher>& watcher : watchers_) Update(watcher);
 }
 
-grpc::Status HealthService::Check(grpc::ServerContext*, const Request* request,
-                                  Response* response) {
-  const std::lock_guard lock(mutex_);
-  response->set_status(StatusOf(*request));
-  if (response->status() != Response::SERVICE_UNKNOWN) return grpc::Status::OK;
-  return {grpc::StatusCode::NOT_FOUND, "no such service"};
+void HealthService::ListenForWatcher(grpc::ServerCompletionQueue& queue) {
+  const auto watcher = std::make_shared<Watcher>();
+  Tag* on_gone = new Tag([this, watcher](bool) {
+    const std::lock_guard lock(mutex_);
+    watcher->gone = true;
+    watchers_.erase(watcher);
+  });
+  Tag* on_arrival = new Tag([this, &queue, watcher, on_gone](bool arrived) {
+    if (!arrived) {
+      delete on_gone;  // gRPC delivers it only for a call that came.
+      return;
+    }
+    ListenForWatcher(queue);
+    const std::lock_guard lock(mutex_);
+    if (!watcher->gone) watchers_.insert(watcher);
+    Update(watcher);
+  });
+  watcher->context.AsyncNotifyWhenDone(on_gone);
+  service_.RequestWatch(&watcher->context, &watcher->request, &watcher->writer,
+                        &queue, &queue, on_arrival);
 }
 
-grpc::Status HealthService::Watch(grpc::ServerContext* context,
-                                  const Request* request,
-                                  grpc::ServerWriter<Response>* writer) {
-  Response last;
-  while (!context->IsCancelled()) {
-    std::unique_lock lock(mutex_);
-    const auto is_news = [&] { return StatusOf(*request) != last.status(); };
-    if (!changed_.wait_for(lock, kWatcherCheck, is_news)) continue;
-    last.set_status(StatusOf(*request));
-    lock.unlock();
-    if (!writer->Write(last)) break;
-  }
-  return grpc::Status::CANCELLED;
+void HealthService::Update(const std::shared_ptr<Watcher>& watcher) {
+  const Response::ServingStatus status = StatusOf(watcher->request);
+  if (watcher->gone || watcher->writing || status == watcher->last.status())
+    return;
+  watcher->last.set_status(status);
+  watcher->writing = true;
+  watcher->writer.Write(watcher->last, new Tag([this, watcher](bool written) {
+                          const std::lock_guard lock(mutex_);
+                          watcher->writing = false;
+                          if (written) Update(watcher);
+                        }));
 }
 
 HealthService::Response::ServingStatus HealthService::StatusOf(

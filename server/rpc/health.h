@@ -1,37 +1,44 @@
 #ifndef SOLVENT_SERVER_RPC_HEALTH_H_
 #define SOLVENT_SERVER_RPC_HEALTH_H_
 
-#include <condition_variable>
+#include <memory>
 #include <mutex>
+#include <set>
 
 #include "grpc/health/v1/health.grpc.pb.h"
 
 namespace solvent::server {
 
 // The standard health service, for the server as a whole ("") and for
-// ComputeService. Thread-safe.
+// ComputeService, on the server's own completion queue. Thread-safe.
 //
 // gRPC's built-in one starts threads that poll the server's sockets too, and
-// handing each request over from them doubles the time of a small call.
-class HealthService final : public grpc::health::v1::Health::Service {
+// handing each request over from them slows every small call.
+class HealthService {
  public:
-  using Request = grpc::health::v1::HealthCheckRequest;
-  using Response = grpc::health::v1::HealthCheckResponse;
+  grpc::Service* service() { return &service_; }
+
+  // Call once the server has started. This object must outlive the pollers.
+  void Listen(grpc::ServerCompletionQueue& queue);
 
   // Reports NOT_SERVING from now on.
   void StopServing();
 
-  grpc::Status Check(grpc::ServerContext* context, const Request* request,
-                     Response* response) override;
-  grpc::Status Watch(grpc::ServerContext* context, const Request* request,
-                     grpc::ServerWriter<Response>* writer) override;
-
  private:
-  Response::ServingStatus StatusOf(const Request& request) const;  // Locked.
+  using Service = grpc::health::v1::Health::AsyncService;
+  using Request = grpc::health::v1::HealthCheckRequest;
+  using Response = grpc::health::v1::HealthCheckResponse;
+  struct Watcher;
 
+  void ListenForWatcher(grpc::ServerCompletionQueue& queue);
+  // These two need the lock.
+  void Update(const std::shared_ptr<Watcher>& watcher);
+  Response::ServingStatus StatusOf(const Request& request) const;
+
+  Service service_;
   std::mutex mutex_;
-  std::condition_variable changed_;
   bool serving_ = true;
+  std::set<std::shared_ptr<Watcher>> watchers_;
 };
 
 }  // namespace solvent::server

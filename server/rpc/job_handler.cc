@@ -17,15 +17,16 @@ namespace {
 // Encoding a larger one there would keep the worker from its other jobs.
 constexpr int64_t kInlineReplyBytes = 64 << 10;
 
-// A client cancels when its own deadline passes, which is just before ours
-// does.
-constexpr std::chrono::milliseconds kDeadlineSkew(20);
-
+// A client cancels when its own deadline passes. That is a little before ours,
+// since gRPC rounds a timeout up on the wire, by as much as a few percent.
 absl::StatusCode CodeToCount(const absl::Status& status,
+                             Clock::time_point arrival,
                              Clock::time_point deadline) {
-  return absl::IsCancelled(status) && Clock::now() + kDeadlineSkew >= deadline
-             ? absl::StatusCode::kDeadlineExceeded
-             : status.code();
+  if (!absl::IsCancelled(status)) return status.code();
+  const Clock::duration skew =
+      std::chrono::milliseconds(20) + (deadline - arrival) / 20;
+  return Clock::now() >= deadline - skew ? absl::StatusCode::kDeadlineExceeded
+                                         : absl::StatusCode::kCancelled;
 }
 
 v1::RunResponse EncodeReply(Job& job, const std::vector<std::string>& names,
@@ -54,6 +55,7 @@ struct JobHandler::Exchange {
   std::shared_ptr<Call> call;
   Respond respond;
   const char* op = nullptr;
+  Clock::time_point arrival = Clock::now();
   std::vector<std::string> output_names;
   Encoding encoding = Encoding::kBytes;
   int64_t reply_bytes = 0;
@@ -127,7 +129,8 @@ void JobHandler::Answer(Exchange& exchange, const absl::Status& status) {
   // Before the reply, so that a client which has it finds the books settled.
   exchange.job.reset();
   backend_.metrics.Record(
-      exchange.op, CodeToCount(status, exchange.call->deadline()), report);
+      exchange.op,
+      CodeToCount(status, exchange.arrival, exchange.call->deadline()), report);
 
   exchange.call->Finish(status, [this] {
     const std::lock_guard lock(mutex_);

@@ -23,23 +23,7 @@ using Service = v1::ComputeService::AsyncService;
 // answers new calls with CANCELLED, which no client retries.
 constexpr std::chrono::milliseconds kCloseGrace(200);
 
-// Keeps `listeners` requests for one method's calls open.
-template <typename Request, typename Response, typename Base, typename Handle>
-void Listen(Service& service, grpc::ServerCompletionQueue& queue, int listeners,
-            void (Base::*request)(grpc::ServerContext*, Request*,
-                                  grpc::ServerAsyncResponseWriter<Response>*,
-                                  grpc::CompletionQueue*,
-                                  grpc::ServerCompletionQueue*, void*),
-            Handle handle) {
-  using TypedCall = UnaryCall<Request, Response>;
-  const auto method = std::make_shared<const typename TypedCall::Method>(
-      [&service, &queue, request](auto* context, auto* message, auto* writer,
-                                  Tag* tag) {
-        (service.*request)(context, message, writer, &queue, &queue, tag);
-      },
-      handle);
-  for (int i = 0; i < listeners; ++i) TypedCall::Listen(method, queue);
-}
+constexpr std::chrono::milliseconds kDrainCheck(10);
 
 }  // namespace
 
@@ -57,7 +41,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(self->backend_.max_message_bytes));
   builder.RegisterService(&self->service_);
-  builder.RegisterService(&self->health_);
+  builder.RegisterService(self->health_.service());
   self->queue_ = builder.AddCompletionQueue();
   self->server_ = builder.BuildAndStart();
   self->pollers_.emplace(*self->queue_);
@@ -68,6 +52,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   }
 
   self->ListenForCalls(self->pollers_->size());
+  self->health_.Listen(*self->queue_);
   return self;
 }
 
@@ -77,10 +62,13 @@ RpcServer::~RpcServer() {
   jobs_.WaitUntilAnswered(Clock::time_point::max());
 }
 
-bool RpcServer::Drain(Clock::time_point deadline) {
+bool RpcServer::Drain(const std::function<bool()>& give_up) {
   health_.StopServing();
   backend_.runtime.StopAdmitting();
-  const bool answered = jobs_.WaitUntilAnswered(deadline);
+  bool answered = false;
+  do {
+    answered = jobs_.WaitUntilAnswered(Clock::now() + kDrainCheck);
+  } while (!answered && !give_up());
   std::this_thread::sleep_for(kCloseGrace);
   return answered;
 }
@@ -96,10 +84,12 @@ void RpcServer::ListenForCalls(int listeners) {
     call->response = Describe(backend_);
     call->Finish(absl::OkStatus());
   };
-  Listen(service_, *queue_, listeners, &Service::RequestSolve, run_job);
-  Listen(service_, *queue_, listeners, &Service::RequestReduce, run_job);
-  Listen(service_, *queue_, listeners, &Service::RequestRun, run_job);
-  Listen(service_, *queue_, listeners, &Service::RequestDescribe, describe);
+  for (int i = 0; i < listeners; ++i) {
+    ListenUnary(service_, *queue_, &Service::RequestSolve, run_job);
+    ListenUnary(service_, *queue_, &Service::RequestReduce, run_job);
+    ListenUnary(service_, *queue_, &Service::RequestRun, run_job);
+    ListenUnary(service_, *queue_, &Service::RequestDescribe, describe);
+  }
 }
 
 }  // namespace solvent::server

@@ -1,6 +1,7 @@
 #ifndef SOLVENT_SERVER_RPC_RPC_SERVER_H_
 #define SOLVENT_SERVER_RPC_RPC_SERVER_H_
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,8 +28,8 @@ class RpcServer {
   ~RpcServer();
 
   // Reports NOT_SERVING, refuses new jobs, and waits for those it has accepted.
-  // False if some are left at `deadline`.
-  bool Drain(Clock::time_point deadline);
+  // False if some are left when `give_up`, which it asks often, says so.
+  bool Drain(const std::function<bool()>& give_up);
 
   int port() const { return port_; }
 

@@ -58,6 +58,26 @@ class UnaryCall final : public Call {
   Writer writer_;
 };
 
+// Serves one method of a generated asynchronous service, given its Request
+// function. Each use adds one call that can be arriving at a time.
+template <typename Service, typename Base, typename Request, typename Response,
+          typename Handle>
+void ListenUnary(
+    Service& service, grpc::ServerCompletionQueue& queue,
+    void (Base::*request)(grpc::ServerContext*, Request*,
+                          grpc::ServerAsyncResponseWriter<Response>*,
+                          grpc::CompletionQueue*, grpc::ServerCompletionQueue*,
+                          void*),
+    Handle handle) {
+  using TypedCall = UnaryCall<Request, Response>;
+  const auto ask = [&service, &queue, request](auto* context, auto* message,
+                                               auto* writer, Tag* tag) {
+    (service.*request)(context, message, writer, &queue, &queue, tag);
+  };
+  TypedCall::Listen(
+      std::make_shared<const typename TypedCall::Method>(ask, handle), queue);
+}
+
 }  // namespace solvent::server
 
 #endif  // SOLVENT_SERVER_RPC_UNARY_CALL_H_

@@ -2,6 +2,7 @@
 
 #include <semaphore.h>
 
+#include <atomic>
 #include <csignal>
 
 namespace solvent::server {
@@ -11,7 +12,14 @@ namespace {
 // OpenBLAS starts threads before main.
 sem_t stop_requested;
 
-void OnSignal(int) { sem_post(&stop_requested); }
+std::atomic<bool> signalled = false;
+std::atomic<bool> urgent = false;
+
+void OnSignal(int signal) {
+  // Supervisors often repeat SIGTERM, and mean no more by it.
+  if (signalled.exchange(true) && signal == SIGINT) urgent = true;
+  sem_post(&stop_requested);
+}
 
 }  // namespace
 
@@ -29,5 +37,7 @@ void WaitForStopSignal() {
     // Interrupted: wait again.
   }
 }
+
+bool IsStopUrgent() { return urgent; }
 
 }  // namespace solvent::server

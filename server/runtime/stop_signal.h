@@ -11,6 +11,9 @@ void CatchStopSignals();
 // Returns once a signal has come, at any time since CatchStopSignals.
 void WaitForStopSignal();
 
+// Whether Ctrl-C has come after the first signal.
+bool IsStopUrgent();
+
 }  // namespace solvent::server
 
 #endif  // SOLVENT_SERVER_RUNTIME_STOP_SIGNAL_H_

@@ -86,6 +86,11 @@ def test_solve_prints_x_alone(solvent, extension, b):
     assert (done.stdout, done.stderr) == ("4\n3\n", "")
 
 
+def test_an_npy_column_stays_a_column(solvent):
+    solvent("solve", save("a.npy", np.eye(2)), save("b.npy", [[3.0], [4.0]]), "-o", "x.npy")
+    assert np.load("x.npy").tolist() == [[3], [4]]
+
+
 def test_a_row_is_several_right_hand_sides_of_one_equation(solvent):
     assert solvent("solve", save("a.csv", [[2]]), save("b.csv", [[2, 4]])).stdout == "1,2\n"
 

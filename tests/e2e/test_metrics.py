@@ -105,3 +105,9 @@ def test_gpu_metrics_are_in_their_stated_units(start_server):
     assert 2**30 < gpu("memory_total_bytes") < 2**42
     assert 1 < gpu("power_watts") < 3000
     assert 0 < gpu("temperature_celsius") < 120
+
+
+@pytest.mark.gpu
+def test_gpu_with_two_workers_is_reported_once(start_server):
+    samples = Scrape(start_server(devices="cuda:0,cuda:0")).matching("solvent_gpu_power_watts")
+    assert [sample.labels["device"] for sample in samples] == ["cuda:0"]

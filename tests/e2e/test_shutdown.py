@@ -1,15 +1,22 @@
 """Signals end the server with status 0 and nothing logged as an error."""
 
+import contextlib
+import os
 import signal
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import grpc
+import numpy as np
 import pytest
 
+from harness.metrics import Scrape
 from harness.settings import PATIENCE
 from harness.stub import Stub, from_wire, solve_request
 from harness.systems import assert_solves, random_systems
+from solvent.v1.service_pb2 import DescribeRequest
 
 either_signal = pytest.mark.parametrize(
     "signum", [signal.SIGTERM, signal.SIGINT], ids=lambda signum: signum.name
@@ -52,3 +59,40 @@ def test_signal_under_load_ends_every_call_truthfully(start_server, rng, device)
         all_under_way.wait()
         assert server.stop() == 0
         assert [ending.result() for ending in endings] == [grpc.StatusCode.UNAVAILABLE] * callers
+
+
+def test_scrape_that_never_ends_does_not_hold_the_server(start_server):
+    server = start_server()
+    metrics = urlsplit(server.metrics_url)
+    stopped = threading.Event()
+
+    def dribble(connection):
+        with contextlib.suppress(OSError):
+            while not stopped.wait(0.1):
+                connection.sendall(b"Slow: yes\r\n")
+
+    with socket.create_connection((metrics.hostname, metrics.port)) as connection:
+        connection.sendall(b"GET /metrics HTTP/1.1\r\n")
+        Scrape(server)  # Connections are taken in order, so the first has been taken too.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(dribble, connection)
+            try:
+                assert server.stop() == 0
+            finally:
+                stopped.set()
+
+
+def test_ctrl_c_during_the_drain_cancels_what_is_left(start_server):
+    server = start_server(drain_timeout="1h")
+    # Hours of factoring, from a small request.
+    request = solve_request(np.eye(300), np.empty((10**7, 300, 0)))
+    with Stub(server.address) as stub, ThreadPoolExecutor(1) as pool:
+        job = pool.submit(stub.Solve, request)
+        while not (job.done() or stub.Describe(DescribeRequest()).devices[0].running_jobs):
+            pass
+        os.kill(server.pid, signal.SIGTERM)
+        with pytest.raises(grpc.RpcError, match="shutting down"):
+            while not job.done():
+                stub.Solve(solve_request(np.eye(1), np.ones(1)))
+        assert server.stop(signal.SIGINT) == 0
+        assert job.exception().code() == grpc.StatusCode.UNAVAILABLE

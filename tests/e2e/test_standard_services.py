@@ -1,10 +1,13 @@
 """Health and reflection, through gRPC's own client packages."""
 
+from pathlib import Path
+
 import grpc
 import pytest
 from google.protobuf import descriptor_pool, message_factory
 
 from harness.settings import PATIENCE
+from harness.stub import Stub
 
 health = pytest.importorskip("grpc_health.v1.health_pb2")
 health_grpc = pytest.importorskip("grpc_health.v1.health_pb2_grpc")
@@ -21,6 +24,19 @@ def check_health(stub, service):
 @pytest.mark.parametrize("service", ["", SERVICE], ids=["server", "service"])
 def test_health_is_serving(stub, service):
     assert check_health(stub, service) == health.HealthCheckResponse.SERVING
+
+
+def test_watchers_hear_of_the_stop_and_cost_no_thread(start_server):
+    server = start_server()
+    tasks = Path(f"/proc/{server.pid}/task")
+    with Stub(server.address) as stub:
+        watch = health_grpc.HealthStub(stub.channel).Watch
+        watches = [watch(health.HealthCheckRequest(), timeout=PATIENCE) for _ in range(200)]
+        assert {next(each).status for each in watches} == {health.HealthCheckResponse.SERVING}
+        assert len(list(tasks.iterdir())) < len(watches)
+        watches.pop().cancel()
+        server.stop()
+        assert {next(each).status for each in watches} == {health.HealthCheckResponse.NOT_SERVING}
 
 
 def test_health_of_an_unknown_service(stub):

@@ -52,3 +52,8 @@ def test_empty_list(stub):
     x = Array(dtype=DTYPE_FLOAT64, shape=[0, 2], values=[])
     request = ReduceRequest(x=x, options=reduce_options("sum", axes=[1]))
     assert stub.Reduce(request).result == Array(dtype=DTYPE_FLOAT64, shape=[0])
+
+
+def test_list_without_a_shape_is_a_vector(stub):
+    request = ReduceRequest(x=Array(values=[1, 2, 4]), options=reduce_options("sum", axes=[0]))
+    assert stub.Reduce(request).result == Array(dtype=DTYPE_FLOAT64, values=[7])

@@ -87,3 +87,13 @@ def test_input_past_the_message_limit_is_refused_before_it_is_copied(client, cal
         getattr(client, call)(*arguments)
     assert str(len(arguments) * 2**43) in str(refusal.value)
     assert refusal.value.reason == "LIMIT_EXCEEDED"
+
+
+def test_loopback_calls_pass_by_a_proxy(server, monkeypatch):
+    with socket.socket() as refuses:
+        refuses.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("grpc_proxy", f"http://127.0.0.1:{refuses.getsockname()[1]}")
+        monkeypatch.delenv("no_grpc_proxy")
+        monkeypatch.delenv("no_proxy", raising=False)
+        with solvent.connect(server.address) as client:
+            assert client.sum([1.0, 2.0]) == 3

@@ -20,7 +20,11 @@ _CHANNEL_OPTIONS = (
     ("grpc.max_receive_message_length", -1),
     # Otherwise a new client inherits the reconnection backoff of an older one that failed.
     ("grpc.use_local_subchannel_pool", 1),
+    # By default a restarted server can go unnoticed for two minutes.
+    ("grpc.max_reconnect_backoff_ms", 2000),
 )
+_LOOPBACK_PREFIXES = ("127.", "localhost:", "[::1]:")
+_TOO_LARGE_ADVICE = "split the job, or raise the server's --max-message-size"
 
 
 class Connection:
@@ -30,7 +34,9 @@ class Connection:
         self.address = address
         self._timeout = timeout
         self._closed = False
-        self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+        # gRPC would send even loopback calls to $http_proxy.
+        proxy = ("grpc.enable_http_proxy", int(not address.startswith(_LOOPBACK_PREFIXES)))
+        self._channel = grpc.insecure_channel(address, (*_CHANNEL_OPTIONS, proxy))
         try:
             self._max_message_bytes = self.describe().limits.max_message_bytes
         except BaseException:
@@ -43,11 +49,11 @@ class Connection:
 
     def require_room(self, input_bytes: int) -> None:
         """Refuses inputs that no request could hold, before they are copied or sent."""
-        if input_bytes > self._max_message_bytes:
+        if input_bytes >= self._max_message_bytes:
             raise _errors.ResourceExhausted(
                 f"the inputs take {input_bytes} bytes, and {self.address} accepts "
-                f"{self._max_message_bytes} in one request; split the job, or raise the "
-                "server's --max-message-size",
+                f"{self._max_message_bytes} in one request, headers included; "
+                f"{_TOO_LARGE_ADVICE}",
                 reason="LIMIT_EXCEEDED",
             )
 
@@ -85,4 +91,6 @@ class Connection:
             message = f"cannot reach {self.address}; is solventd running there? ({message})"
         elif reason is None and code == grpc.StatusCode.DEADLINE_EXCEEDED:
             message = f"no answer from {self.address} within the timeout of {self._timeout} s"
+        elif reason is None and code == grpc.StatusCode.RESOURCE_EXHAUSTED:
+            message = f"{message}; {_TOO_LARGE_ADVICE}"
         return _errors.from_status(code, message, reason)

@@ -3,8 +3,9 @@
 //   absl::StatusOr<solvent::Client> client =
 //       solvent::Client::Connect("127.0.0.1:50051");
 //   const std::vector<double> a = {2, 1, 1, 3}, b = {3, 4};
-//   absl::StatusOr<solvent::SolveResult> result = client->Solve({a, {2, 2}},
-//   b); std::span<const double> x = result->x.values<double>();
+//   absl::StatusOr<solvent::SolveResult> result =
+//       client->Solve({a, {2, 2}}, b);
+//   std::span<const double> x = result->x.values<double>();
 
 #ifndef SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CLIENT_H_
 #define SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CLIENT_H_

@@ -30,11 +30,13 @@ struct DeviceInfo {
 
 // What a server refuses to exceed.
 struct ServerLimits {
-  int64_t max_message_bytes = 0;  // In one request or one reply.
-  int64_t max_rank = 0;           // Axes in an array.
-  int64_t max_steps = 0;          // Steps in a job.
-  int64_t max_queue_jobs = 0;     // Jobs waiting for a device.
-  int64_t max_queue_bytes = 0;    // Host memory held by accepted jobs.
+  int64_t max_message_bytes = 0;    // In one request or one reply.
+  int64_t max_rank = 0;             // Axes in an array.
+  int64_t max_steps = 0;            // Steps in a job.
+  int64_t max_queue_jobs = 0;       // Jobs waiting for a device.
+  int64_t max_queue_bytes = 0;      // Host memory held by accepted jobs.
+  int64_t max_inputs = 0;           // Input arrays in a job.
+  int64_t max_matrix_elements = 0;  // In one system's a, or its b.
 };
 
 struct ServerInfo {

@@ -69,18 +69,22 @@ class JobReport(_message.Message):
     def __init__(self, device: _Optional[str] = ..., queue_seconds: _Optional[float] = ..., transfer_seconds: _Optional[float] = ..., compute_seconds: _Optional[float] = ...) -> None: ...
 
 class Limits(_message.Message):
-    __slots__ = ["max_message_bytes", "max_queue_bytes", "max_queue_jobs", "max_rank", "max_steps"]
+    __slots__ = ["max_inputs", "max_matrix_elements", "max_message_bytes", "max_queue_bytes", "max_queue_jobs", "max_rank", "max_steps"]
+    MAX_INPUTS_FIELD_NUMBER: _ClassVar[int]
+    MAX_MATRIX_ELEMENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_QUEUE_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_QUEUE_JOBS_FIELD_NUMBER: _ClassVar[int]
     MAX_RANK_FIELD_NUMBER: _ClassVar[int]
     MAX_STEPS_FIELD_NUMBER: _ClassVar[int]
+    max_inputs: int
+    max_matrix_elements: int
     max_message_bytes: int
     max_queue_bytes: int
     max_queue_jobs: int
     max_rank: int
     max_steps: int
-    def __init__(self, max_message_bytes: _Optional[int] = ..., max_rank: _Optional[int] = ..., max_steps: _Optional[int] = ..., max_queue_jobs: _Optional[int] = ..., max_queue_bytes: _Optional[int] = ...) -> None: ...
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_rank: _Optional[int] = ..., max_steps: _Optional[int] = ..., max_queue_jobs: _Optional[int] = ..., max_queue_bytes: _Optional[int] = ..., max_inputs: _Optional[int] = ..., max_matrix_elements: _Optional[int] = ...) -> None: ...
 
 class ReduceRequest(_message.Message):
     __slots__ = ["options", "x"]
