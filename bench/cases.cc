@@ -41,7 +41,7 @@ std::optional<KernelCase> FindSolveCase(const std::string& name) {
     const int64_t group =
         kernels::LibraryGroupSize(SizeOf(dtype), order, 1, systems);
     return SolveCase{dtype, order, systems,
-                     kernels::PreferBatched(order, group)
+                     kernels::PreferBatched(SizeOf(dtype), order, group)
                          ? Peer::kCusolver
                          : Peer::kCublasBatched};
   }

@@ -35,7 +35,7 @@ absl::Status Factor(const CudaContext& context, const LibraryGroup<T>& group) {
   const LibraryScratch<T>& scratch = group.scratch;
   const int count = static_cast<int>(group.systems.count());
   const int n = group.systems.order();
-  if (PreferBatched(n, count)) {
+  if (PreferBatched(sizeof(T), n, count)) {
     return Check(
         VendorLu<T>::kFactorBatch(context.blas, n, scratch.lu_pointers, n,
                                   scratch.raw_pivots, scratch.info, count),
@@ -69,7 +69,7 @@ absl::Status Substitute(const CudaContext& context,
   const int n = group.systems.order();
   const int columns = group.systems.columns();
   if (columns == 0) return absl::OkStatus();
-  if (PreferBatched(n, count)) {
+  if (PreferBatched(sizeof(T), n, count)) {
     int bad_argument = 0;  // The returned status reports it too.
     return Check(
         VendorLu<T>::kSolveBatch(context.blas, CUBLAS_OP_N, n, columns,

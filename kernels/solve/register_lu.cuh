@@ -180,11 +180,16 @@ class RegisterLu {
   }
 
   __device__ Findings ScaleRows() {
+    // A quick screen first. A zero entry fails it too, at no risk to the
+    // result.
     bool ordinary = true;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
 #pragma unroll
-      for (const T value : a_[r]) scale_[r].Include(value);
+      for (const T value : a_[r]) {
+        scale_[r].peak = max(scale_[r].peak, MagnitudeOf(value));
+        scale_[r].floor = min(scale_[r].floor, MagnitudeOf(value));
+      }
       ordinary &= scale_[r].IsOrdinary();
     }
     if (__all_sync(kAllLanes, ordinary)) return 0;
@@ -192,10 +197,13 @@ class RegisterLu {
     Findings findings = 0;
     Lift<T> lift;
 #pragma unroll
-    for (RowScale<T>& row : scale_) {
-      row.Settle();
-      lift.Include(row);
-      findings |= InspectInput<T>(row.peak);
+    for (int r = 0; r < kRows; ++r) {
+      scale_[r] = {};
+#pragma unroll
+      for (const T value : a_[r]) scale_[r].Include(value);
+      scale_[r].Settle();
+      lift.Include(scale_[r]);
+      findings |= InspectInput<T>(scale_[r].peak);
     }
     lift = {GroupMax<kLanes>(lift.wanted), GroupMax<kLanes>(lift.top)};
 #pragma unroll

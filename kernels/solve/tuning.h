@@ -30,7 +30,7 @@ struct Tilings;
 template <>
 struct Tilings<double>
     : std::tuple<Tiling<2, 1, 4, 8>, Tiling<4, 2, 4, 7>, Tiling<6, 2, 4, 5>,
-                 Tiling<8, 4, 4, 5>, Tiling<12, 4, 2, 6>, Tiling<16, 8, 2, 8>,
+                 Tiling<8, 4, 2, 10>, Tiling<12, 4, 2, 6>, Tiling<16, 8, 2, 8>,
                  Tiling<24, 8, 2, 4>, Tiling<32, 32, 2, 8>> {};
 template <>
 struct Tilings<float> : std::tuple<Tiling<4, 1, 4, 8>, Tiling<8, 4, 4, 8>,
@@ -51,8 +51,12 @@ constexpr int64_t LibraryGroupSize(int64_t element_bytes, int64_t order,
 }
 
 // Whether one cuBLAS batch beats a cuSOLVER call for each system of a group.
-constexpr bool PreferBatched(int order, int64_t systems) {
-  return systems > 1 && systems * 80 >= order;
+// A small batch takes about as long whatever its size, and the break-even grows
+// with the order: faster in float32.
+constexpr bool PreferBatched(int64_t element_bytes, int64_t order,
+                             int64_t systems) {
+  return systems > 1 && systems * 80 >= order &&
+         (element_bytes > 4 || systems * 36000 >= order * order);
 }
 
 // cuSOLVER states its workspace only to a handle, so the plan bounds it, at

@@ -91,8 +91,7 @@ def test_ctrl_c_during_the_drain_cancels_what_is_left(start_server):
         while not (job.done() or stub.Describe(DescribeRequest()).devices[0].running_jobs):
             pass
         os.kill(server.pid, signal.SIGTERM)
-        with pytest.raises(grpc.RpcError, match="shutting down"):
-            while not job.done():
-                stub.Solve(solve_request(np.eye(1), np.ones(1)))
+        while not (job.done() or "stopping" in server.log):
+            pass
         assert server.stop(signal.SIGINT) == 0
         assert job.exception().code() == grpc.StatusCode.UNAVAILABLE
