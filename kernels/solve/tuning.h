@@ -56,7 +56,7 @@ constexpr int64_t LibraryGroupSize(int64_t element_bytes, int64_t order,
 constexpr bool PreferBatched(int64_t element_bytes, int64_t order,
                              int64_t systems) {
   return systems > 1 && systems * 80 >= order &&
-         (element_bytes > 4 || systems * 36000 >= order * order);
+         (element_bytes > 4 || systems * 27000 >= order * order);
 }
 
 // cuSOLVER states its workspace only to a handle, so the plan bounds it, at
