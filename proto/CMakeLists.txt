@@ -24,7 +24,8 @@ function(solvent_proto_library name root service)
 endfunction()
 
 solvent_proto_library(solvent_proto ${CMAKE_CURRENT_SOURCE_DIR}
-  solvent/v1/service.proto solvent/v1/array.proto solvent/v1/operations.proto)
+  solvent/v1/service.proto solvent/v1/array.proto solvent/v1/operations.proto
+  solvent/v1/resident.proto)
 
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto
   PATH_SUFFIXES share/grpc-proto REQUIRED)

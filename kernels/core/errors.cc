@@ -25,14 +25,24 @@ ReasonInfo InfoOf(Reason reason) {
     case Reason::kBadName:          return {kInvalidArgument, "BAD_NAME"};
     case Reason::kSizeOverflow:     return {kInvalidArgument, "SIZE_OVERFLOW"};
     case Reason::kUnknownOperation: return {kInvalidArgument, "UNKNOWN_OPERATION"};
+    case Reason::kUnknownDevice:    return {kInvalidArgument, "UNKNOWN_DEVICE"};
+    case Reason::kBadMessage:       return {kInvalidArgument, "BAD_MESSAGE"};
     case Reason::kLimitExceeded:    return {kResourceExhausted, "LIMIT_EXCEEDED"};
     case Reason::kJobTooLarge:      return {kResourceExhausted, "JOB_TOO_LARGE"};
     case Reason::kReplyTooLarge:    return {kResourceExhausted, "REPLY_TOO_LARGE"};
     case Reason::kOutOfMemory:      return {kResourceExhausted, "OUT_OF_MEMORY"};
+    case Reason::kResidentLimit:    return {kResourceExhausted, "RESIDENT_LIMIT"};
+    case Reason::kNoRoom:           return {kResourceExhausted, "NO_ROOM"};
+    case Reason::kArrayNotFound:    return {kNotFound, "ARRAY_NOT_FOUND"};
+    case Reason::kWrongReplica:     return {kNotFound, "WRONG_REPLICA"};
+    case Reason::kNotSealed:        return {kFailedPrecondition, "NOT_SEALED"};
+    case Reason::kAlreadySealed:    return {kFailedPrecondition, "ALREADY_SEALED"};
+    case Reason::kIncomplete:       return {kFailedPrecondition, "INCOMPLETE"};
     case Reason::kQueueFull:        return {kUnavailable, "QUEUE_FULL"};
     case Reason::kDraining:         return {kUnavailable, "DRAINING"};
     case Reason::kCancelled:        return {kCancelled, "CANCELLED"};
     case Reason::kDeadlineExceeded: return {kDeadlineExceeded, "DEADLINE_EXCEEDED"};
+    case Reason::kStalled:          return {kDeadlineExceeded, "STALLED"};
     case Reason::kDeviceFault:      return {kInternal, "DEVICE_FAULT"};
   }
   // clang-format on

@@ -22,17 +22,30 @@ enum class Reason {
   kBadName,
   kSizeOverflow,
   kUnknownOperation,
+  kUnknownDevice,
+  kBadMessage,
   // RESOURCE_EXHAUSTED
   kLimitExceeded,
   kJobTooLarge,
   kReplyTooLarge,
   kOutOfMemory,
+  kResidentLimit,
+  kNoRoom,
+  // NOT_FOUND
+  kArrayNotFound,
+  kWrongReplica,
+  // FAILED_PRECONDITION
+  kNotSealed,
+  kAlreadySealed,
+  kIncomplete,
   // UNAVAILABLE
   kQueueFull,
   kDraining,
+  // DEADLINE_EXCEEDED
+  kDeadlineExceeded,
+  kStalled,
   // A code each.
   kCancelled,
-  kDeadlineExceeded,
   kDeviceFault,
 };
 

@@ -13,15 +13,17 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16solvent/v1/array.proto\x12\nsolvent.v1\"V\n\x05\x41rray\x12 \n\x05\x64type\x18\x01 \x01(\x0e\x32\x11.solvent.v1.Dtype\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x0e\n\x06values\x18\x04 \x03(\x01*f\n\x05\x44type\x12\x15\n\x11\x44TYPE_UNSPECIFIED\x10\x00\x12\x11\n\rDTYPE_FLOAT32\x10\x01\x12\x11\n\rDTYPE_FLOAT64\x10\x02\x12\x0f\n\x0b\x44TYPE_UINT8\x10\x03\x12\x0f\n\x0b\x44TYPE_INT64\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16solvent/v1/array.proto\x12\nsolvent.v1\"f\n\x05\x41rray\x12 \n\x05\x64type\x18\x01 \x01(\x0e\x32\x11.solvent.v1.Dtype\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x0e\n\x06values\x18\x04 \x03(\x01\x12\x0e\n\x06handle\x18\x05 \x01(\t\"w\n\rResidentArray\x12\x0e\n\x06handle\x18\x01 \x01(\t\x12 \n\x05\x64type\x18\x02 \x01(\x0e\x32\x11.solvent.v1.Dtype\x12\r\n\x05shape\x18\x03 \x03(\x03\x12\x0e\n\x06\x64\x65vice\x18\x04 \x01(\t\x12\x15\n\rlease_seconds\x18\x05 \x01(\x01*f\n\x05\x44type\x12\x15\n\x11\x44TYPE_UNSPECIFIED\x10\x00\x12\x11\n\rDTYPE_FLOAT32\x10\x01\x12\x11\n\rDTYPE_FLOAT64\x10\x02\x12\x0f\n\x0b\x44TYPE_UINT8\x10\x03\x12\x0f\n\x0b\x44TYPE_INT64\x10\x04\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'solvent.v1.array_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _DTYPE._serialized_start=126
-  _DTYPE._serialized_end=228
+  _DTYPE._serialized_start=263
+  _DTYPE._serialized_end=365
   _ARRAY._serialized_start=38
-  _ARRAY._serialized_end=124
+  _ARRAY._serialized_end=140
+  _RESIDENTARRAY._serialized_start=142
+  _RESIDENTARRAY._serialized_end=261
 # @@protoc_insertion_point(module_scope)

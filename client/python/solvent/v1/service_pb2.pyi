@@ -1,6 +1,7 @@
 # mypy: ignore-errors
 from solvent.v1 import array_pb2 as _array_pb2
 from solvent.v1 import operations_pb2 as _operations_pb2
+from solvent.v1 import resident_pb2 as _resident_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -11,29 +12,35 @@ DESCRIPTOR: _descriptor.FileDescriptor
 DEVICE_KIND_CPU: DeviceKind
 DEVICE_KIND_CUDA: DeviceKind
 DEVICE_KIND_UNSPECIFIED: DeviceKind
+PRIORITY_HIGH: Priority
+PRIORITY_LOW: Priority
+PRIORITY_NORMAL: Priority
+PRIORITY_UNSPECIFIED: Priority
 
 class DescribeRequest(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
 
 class DescribeResponse(_message.Message):
-    __slots__ = ["devices", "limits", "queue_bytes", "queue_jobs", "replica_id", "version"]
+    __slots__ = ["devices", "limits", "queue_bytes", "queue_jobs", "replica_id", "resident_arrays", "version"]
     DEVICES_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     QUEUE_BYTES_FIELD_NUMBER: _ClassVar[int]
     QUEUE_JOBS_FIELD_NUMBER: _ClassVar[int]
     REPLICA_ID_FIELD_NUMBER: _ClassVar[int]
+    RESIDENT_ARRAYS_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     devices: _containers.RepeatedCompositeFieldContainer[Device]
     limits: Limits
     queue_bytes: int
     queue_jobs: int
     replica_id: str
+    resident_arrays: int
     version: str
-    def __init__(self, version: _Optional[str] = ..., replica_id: _Optional[str] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., queue_jobs: _Optional[int] = ..., queue_bytes: _Optional[int] = ...) -> None: ...
+    def __init__(self, version: _Optional[str] = ..., replica_id: _Optional[str] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., queue_jobs: _Optional[int] = ..., queue_bytes: _Optional[int] = ..., resident_arrays: _Optional[int] = ...) -> None: ...
 
 class Device(_message.Message):
-    __slots__ = ["busy_seconds", "cores", "finished_jobs", "kind", "model", "name", "pool_limit_bytes", "pool_used_bytes", "running_jobs", "uuid"]
+    __slots__ = ["busy_seconds", "cores", "finished_jobs", "kind", "model", "name", "pool_limit_bytes", "pool_used_bytes", "resident_bytes", "resident_limit_bytes", "running_jobs", "uuid"]
     BUSY_SECONDS_FIELD_NUMBER: _ClassVar[int]
     CORES_FIELD_NUMBER: _ClassVar[int]
     FINISHED_JOBS_FIELD_NUMBER: _ClassVar[int]
@@ -42,6 +49,8 @@ class Device(_message.Message):
     NAME_FIELD_NUMBER: _ClassVar[int]
     POOL_LIMIT_BYTES_FIELD_NUMBER: _ClassVar[int]
     POOL_USED_BYTES_FIELD_NUMBER: _ClassVar[int]
+    RESIDENT_BYTES_FIELD_NUMBER: _ClassVar[int]
+    RESIDENT_LIMIT_BYTES_FIELD_NUMBER: _ClassVar[int]
     RUNNING_JOBS_FIELD_NUMBER: _ClassVar[int]
     UUID_FIELD_NUMBER: _ClassVar[int]
     busy_seconds: float
@@ -52,24 +61,39 @@ class Device(_message.Message):
     name: str
     pool_limit_bytes: int
     pool_used_bytes: int
+    resident_bytes: int
+    resident_limit_bytes: int
     running_jobs: int
     uuid: str
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[DeviceKind, str]] = ..., model: _Optional[str] = ..., uuid: _Optional[str] = ..., cores: _Optional[_Iterable[int]] = ..., pool_limit_bytes: _Optional[int] = ..., pool_used_bytes: _Optional[int] = ..., running_jobs: _Optional[int] = ..., finished_jobs: _Optional[int] = ..., busy_seconds: _Optional[float] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[DeviceKind, str]] = ..., model: _Optional[str] = ..., uuid: _Optional[str] = ..., cores: _Optional[_Iterable[int]] = ..., pool_limit_bytes: _Optional[int] = ..., pool_used_bytes: _Optional[int] = ..., running_jobs: _Optional[int] = ..., finished_jobs: _Optional[int] = ..., busy_seconds: _Optional[float] = ..., resident_bytes: _Optional[int] = ..., resident_limit_bytes: _Optional[int] = ...) -> None: ...
+
+class JobOptions(_message.Message):
+    __slots__ = ["client_id", "device", "priority"]
+    CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    PRIORITY_FIELD_NUMBER: _ClassVar[int]
+    client_id: str
+    device: str
+    priority: Priority
+    def __init__(self, priority: _Optional[_Union[Priority, str]] = ..., client_id: _Optional[str] = ..., device: _Optional[str] = ...) -> None: ...
 
 class JobReport(_message.Message):
-    __slots__ = ["compute_seconds", "device", "queue_seconds", "transfer_seconds"]
+    __slots__ = ["compute_seconds", "device", "launch_jobs", "queue_seconds", "transfer_seconds"]
     COMPUTE_SECONDS_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
+    LAUNCH_JOBS_FIELD_NUMBER: _ClassVar[int]
     QUEUE_SECONDS_FIELD_NUMBER: _ClassVar[int]
     TRANSFER_SECONDS_FIELD_NUMBER: _ClassVar[int]
     compute_seconds: float
     device: str
+    launch_jobs: int
     queue_seconds: float
     transfer_seconds: float
-    def __init__(self, device: _Optional[str] = ..., queue_seconds: _Optional[float] = ..., transfer_seconds: _Optional[float] = ..., compute_seconds: _Optional[float] = ...) -> None: ...
+    def __init__(self, device: _Optional[str] = ..., queue_seconds: _Optional[float] = ..., transfer_seconds: _Optional[float] = ..., compute_seconds: _Optional[float] = ..., launch_jobs: _Optional[int] = ...) -> None: ...
 
 class Limits(_message.Message):
-    __slots__ = ["max_inputs", "max_matrix_elements", "max_message_bytes", "max_queue_bytes", "max_queue_jobs", "max_rank", "max_steps"]
+    __slots__ = ["array_ttl_seconds", "max_inputs", "max_matrix_elements", "max_message_bytes", "max_queue_bytes", "max_queue_jobs", "max_rank", "max_steps", "stall_timeout_seconds"]
+    ARRAY_TTL_SECONDS_FIELD_NUMBER: _ClassVar[int]
     MAX_INPUTS_FIELD_NUMBER: _ClassVar[int]
     MAX_MATRIX_ELEMENTS_FIELD_NUMBER: _ClassVar[int]
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
@@ -77,6 +101,8 @@ class Limits(_message.Message):
     MAX_QUEUE_JOBS_FIELD_NUMBER: _ClassVar[int]
     MAX_RANK_FIELD_NUMBER: _ClassVar[int]
     MAX_STEPS_FIELD_NUMBER: _ClassVar[int]
+    STALL_TIMEOUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    array_ttl_seconds: float
     max_inputs: int
     max_matrix_elements: int
     max_message_bytes: int
@@ -84,15 +110,24 @@ class Limits(_message.Message):
     max_queue_jobs: int
     max_rank: int
     max_steps: int
-    def __init__(self, max_message_bytes: _Optional[int] = ..., max_rank: _Optional[int] = ..., max_steps: _Optional[int] = ..., max_queue_jobs: _Optional[int] = ..., max_queue_bytes: _Optional[int] = ..., max_inputs: _Optional[int] = ..., max_matrix_elements: _Optional[int] = ...) -> None: ...
+    stall_timeout_seconds: float
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_rank: _Optional[int] = ..., max_steps: _Optional[int] = ..., max_queue_jobs: _Optional[int] = ..., max_queue_bytes: _Optional[int] = ..., max_inputs: _Optional[int] = ..., max_matrix_elements: _Optional[int] = ..., array_ttl_seconds: _Optional[float] = ..., stall_timeout_seconds: _Optional[float] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ["fraction"]
+    FRACTION_FIELD_NUMBER: _ClassVar[int]
+    fraction: float
+    def __init__(self, fraction: _Optional[float] = ...) -> None: ...
 
 class ReduceRequest(_message.Message):
-    __slots__ = ["options", "x"]
+    __slots__ = ["job", "options", "x"]
+    JOB_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
+    job: JobOptions
     options: _operations_pb2.ReduceOptions
     x: _array_pb2.Array
-    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.ReduceOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.ReduceOptions, _Mapping]] = ..., job: _Optional[_Union[JobOptions, _Mapping]] = ...) -> None: ...
 
 class ReduceResponse(_message.Message):
     __slots__ = ["report", "result"]
@@ -103,7 +138,7 @@ class ReduceResponse(_message.Message):
     def __init__(self, result: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
 
 class RunRequest(_message.Message):
-    __slots__ = ["inputs", "outputs", "steps"]
+    __slots__ = ["checks", "idempotency_key", "inputs", "job", "keep", "outputs", "steps"]
     class InputsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -111,16 +146,31 @@ class RunRequest(_message.Message):
         key: str
         value: _array_pb2.Array
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_array_pb2.Array, _Mapping]] = ...) -> None: ...
+    CHECKS_FIELD_NUMBER: _ClassVar[int]
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    KEEP_FIELD_NUMBER: _ClassVar[int]
     OUTPUTS_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
+    checks: _containers.RepeatedScalarFieldContainer[str]
+    idempotency_key: str
     inputs: _containers.MessageMap[str, _array_pb2.Array]
+    job: JobOptions
+    keep: _containers.RepeatedScalarFieldContainer[str]
     outputs: _containers.RepeatedScalarFieldContainer[str]
     steps: _containers.RepeatedCompositeFieldContainer[_operations_pb2.Step]
-    def __init__(self, inputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., steps: _Optional[_Iterable[_Union[_operations_pb2.Step, _Mapping]]] = ..., outputs: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, inputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., steps: _Optional[_Iterable[_Union[_operations_pb2.Step, _Mapping]]] = ..., outputs: _Optional[_Iterable[str]] = ..., checks: _Optional[_Iterable[str]] = ..., keep: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., job: _Optional[_Union[JobOptions, _Mapping]] = ...) -> None: ...
 
 class RunResponse(_message.Message):
-    __slots__ = ["outputs", "report"]
+    __slots__ = ["kept", "outputs", "report"]
+    class KeptEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _array_pb2.ResidentArray
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_array_pb2.ResidentArray, _Mapping]] = ...) -> None: ...
     class OutputsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -128,21 +178,56 @@ class RunResponse(_message.Message):
         key: str
         value: _array_pb2.Array
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_array_pb2.Array, _Mapping]] = ...) -> None: ...
+    KEPT_FIELD_NUMBER: _ClassVar[int]
     OUTPUTS_FIELD_NUMBER: _ClassVar[int]
     REPORT_FIELD_NUMBER: _ClassVar[int]
+    kept: _containers.MessageMap[str, _array_pb2.ResidentArray]
     outputs: _containers.MessageMap[str, _array_pb2.Array]
     report: JobReport
-    def __init__(self, outputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
+    def __init__(self, outputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ..., kept: _Optional[_Mapping[str, _array_pb2.ResidentArray]] = ...) -> None: ...
+
+class RunStreamRequest(_message.Message):
+    __slots__ = ["data", "input", "run"]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    input: str
+    run: RunRequest
+    def __init__(self, run: _Optional[_Union[RunRequest, _Mapping]] = ..., input: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
+
+class RunStreamResponse(_message.Message):
+    __slots__ = ["data", "output", "outputs", "progress", "result"]
+    class OutputsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _array_pb2.Array
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_array_pb2.Array, _Mapping]] = ...) -> None: ...
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    output: str
+    outputs: _containers.MessageMap[str, _array_pb2.Array]
+    progress: Progress
+    result: RunResponse
+    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., outputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., output: _Optional[str] = ..., data: _Optional[bytes] = ..., result: _Optional[_Union[RunResponse, _Mapping]] = ...) -> None: ...
 
 class SolveRequest(_message.Message):
-    __slots__ = ["a", "b", "options"]
+    __slots__ = ["a", "b", "job", "options"]
     A_FIELD_NUMBER: _ClassVar[int]
     B_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     a: _array_pb2.Array
     b: _array_pb2.Array
+    job: JobOptions
     options: _operations_pb2.SolveOptions
-    def __init__(self, a: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., b: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.SolveOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, a: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., b: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.SolveOptions, _Mapping]] = ..., job: _Optional[_Union[JobOptions, _Mapping]] = ...) -> None: ...
 
 class SolveResponse(_message.Message):
     __slots__ = ["report", "status", "x"]
@@ -153,6 +238,9 @@ class SolveResponse(_message.Message):
     status: _array_pb2.Array
     x: _array_pb2.Array
     def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., status: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
+
+class Priority(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
 
 class DeviceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
