@@ -4,9 +4,13 @@ import functools
 
 import grpc
 import numpy as np
+from google.protobuf.message_factory import GetMessageClass
 
 from harness.settings import PATIENCE
 from solvent.v1 import array_pb2, operations_pb2, service_pb2
+
+MIB = 1 << 20
+SERVICE = service_pb2.DESCRIPTOR.services_by_name["ComputeService"]
 
 _DTYPES = {
     array_pb2.DTYPE_FLOAT32: np.dtype("<f4"),
@@ -16,18 +20,31 @@ _DTYPES = {
 }
 _WIRE_DTYPES = {dtype: code for code, dtype in _DTYPES.items()}
 
+# Channel options.
+ANY_SIZE = (("grpc.max_receive_message_length", -1),)
+STOCK_LIMITS = (("grpc.max_send_message_length", 4 * MIB),)  # gRPC's own receive limit is 4 MiB.
+# gRPC then takes little from the server beyond what the caller has asked for.
+NO_READ_AHEAD = (("grpc.http2.bdp_probe", 0),)
+
 
 class Stub:
-    """Has an attribute for each method of ComputeService, such as `stub.Solve(request)`."""
+    """Has an attribute for each method of ComputeService, such as `stub.Solve(request)`.
 
-    def __init__(self, address):
-        self.channel = grpc.insecure_channel(address, [("grpc.max_receive_message_length", -1)])
-        service = service_pb2.DESCRIPTOR.services_by_name["ComputeService"]
-        for method in service.methods:
-            call = self.channel.unary_unary(
-                f"/{service.full_name}/{method.name}",
-                request_serializer=getattr(service_pb2, method.input_type.name).SerializeToString,
-                response_deserializer=getattr(service_pb2, method.output_type.name).FromString,
+    Each stub is a connection of its own. A request given as bytes is sent as it is.
+    """
+
+    def __init__(self, address, options=ANY_SIZE):
+        self.address = address
+        self.channel = grpc.insecure_channel(
+            address, [("grpc.use_local_subchannel_pool", 1), *options]
+        )
+        for method in SERVICE.methods:
+            sides = (method.client_streaming, method.server_streaming)
+            kind = "_".join("stream" if streams else "unary" for streams in sides)
+            call = getattr(self.channel, kind)(
+                f"/{SERVICE.full_name}/{method.name}",
+                request_serializer=_serialize,
+                response_deserializer=GetMessageClass(method.output_type).FromString,
             )
             setattr(self, method.name, functools.partial(call, timeout=PATIENCE))
 
@@ -41,25 +58,53 @@ class Stub:
         self.channel.close()
 
 
+def _serialize(request):
+    return request if isinstance(request, bytes) else request.SerializeToString()
+
+
+def start_call(method, request, timeout=PATIENCE):
+    """The future of a stub's method that has one reply. Dropping it cancels the call."""
+    return method.func.future(request, timeout=timeout)
+
+
+def wire_dtype(dtype):
+    return _WIRE_DTYPES[np.dtype(dtype)]
+
+
 def to_wire(array, dtype=None):
+    """A request's Array: for a NumPy array or a list, for a ResidentArray, or ready-made."""
+    if isinstance(array, array_pb2.Array):
+        return array
+    if isinstance(array, array_pb2.ResidentArray):
+        return array_pb2.Array(handle=array.handle)
     array = np.asarray(array, dtype)
-    return array_pb2.Array(dtype=_WIRE_DTYPES[array.dtype], shape=array.shape, data=array.tobytes())
+    return array_pb2.Array(dtype=wire_dtype(array.dtype), shape=array.shape, data=array.tobytes())
 
 
-def from_wire(message):
-    return np.frombuffer(message.data, _DTYPES[message.dtype]).reshape(tuple(message.shape))
+def from_wire(message, data=None):
+    """The NumPy array of a message, whose bytes are its own unless `data` is given."""
+    data = message.data if data is None else data
+    return np.frombuffer(data, _DTYPES[message.dtype]).reshape(tuple(message.shape))
+
+
+def assert_same_bits(actual, expected):
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    actual, expected = (np.frombuffer(array.tobytes(), "u1") for array in (actual, expected))
+    if not np.array_equal(actual, expected):
+        wrong = np.flatnonzero(actual != expected)
+        raise AssertionError(f"{len(wrong)} bytes differ, from {wrong[0]} to {wrong[-1]}")
 
 
 def reduce_options(op, **options):
     return operations_pb2.ReduceOptions(op=f"REDUCE_OP_{op.upper()}", **options)
 
 
-def solve_request(a, b):
-    return service_pb2.SolveRequest(a=to_wire(a), b=to_wire(b))
+def solve_request(a, b, job=None):
+    return service_pb2.SolveRequest(a=to_wire(a), b=to_wire(b), job=job)
 
 
-def reduce_request(op, x, **options):
-    return service_pb2.ReduceRequest(x=to_wire(x), options=reduce_options(op, **options))
+def reduce_request(op, x, job=None, **options):
+    return service_pb2.ReduceRequest(x=to_wire(x), options=reduce_options(op, **options), job=job)
 
 
 def solve_step(a="a", b="b", x="x", status="status"):
@@ -72,9 +117,9 @@ def reduce_step(op, x, result, **options):
     return operations_pb2.Step(inputs=[x], outputs=[result], reduce=reduce_options(op, **options))
 
 
-def run_request(inputs, steps, outputs):
+def run_request(inputs, steps=(), outputs=(), **fields):
     arrays = {name: to_wire(array) for name, array in inputs.items()}
-    return service_pb2.RunRequest(inputs=arrays, steps=steps, outputs=outputs)
+    return service_pb2.RunRequest(inputs=arrays, steps=steps, outputs=outputs, **fields)
 
 
 def reason_of(error):

@@ -1,0 +1,35 @@
+"""The error reasons, and the status code that each must come with."""
+
+import contextlib
+
+import grpc
+import pytest
+from grpc import StatusCode
+
+from harness.stub import reason_of
+
+_REASONS = {
+    StatusCode.INVALID_ARGUMENT: (
+        "BAD_DTYPE BAD_LENGTH BAD_MESSAGE BAD_NAME BAD_OPTION BAD_SHAPE SIZE_OVERFLOW "
+        "UNKNOWN_DEVICE UNKNOWN_OPERATION"
+    ),
+    StatusCode.RESOURCE_EXHAUSTED: (
+        "JOB_TOO_LARGE LIMIT_EXCEEDED NO_ROOM REPLY_TOO_LARGE RESIDENT_LIMIT"
+    ),
+    StatusCode.NOT_FOUND: "ARRAY_NOT_FOUND WRONG_REPLICA",
+    StatusCode.FAILED_PRECONDITION: "ALREADY_SEALED INCOMPLETE NOT_SEALED",
+    StatusCode.UNAVAILABLE: "DRAINING QUEUE_FULL",
+    StatusCode.DEADLINE_EXCEEDED: "STALLED",
+}
+CODES = {reason: code for code, reasons in _REASONS.items() for reason in reasons.split()}
+
+
+@contextlib.contextmanager
+def refused(reason, *mentions):
+    """The block must fail for this reason, with a message that has each of `mentions`."""
+    with pytest.raises(grpc.RpcError) as raised:
+        yield
+    error = raised.value
+    assert (error.code(), reason_of(error)) == (CODES[reason], reason), error.details()
+    for mention in mentions:
+        assert str(mention) in error.details()
