@@ -3,93 +3,86 @@
 #include <algorithm>
 #include <tuple>
 
+#include "kernels/core/errors.h"
+
 namespace solvent::server {
 
-DeviceLedger::DeviceLedger(const std::vector<DeviceCapacity>& capacities) {
-  devices_.reserve(capacities.size());
-  for (const DeviceCapacity& capacity : capacities) {
-    devices_.push_back({.capacity = capacity});
+void DeviceLedger::Reserve(Entry& job, uint64_t serial) {
+  last_start_ = serial;
+  if (job.kind != kMemoryOnly) {
+    const auto slot = std::ranges::find(slots_, 0, &Slot::jobs);
+    job.slot = static_cast<int>(slot - slots_.begin());
+    ++busy_slots_;
+    if (IsLong(job.kind)) slot->long_job_of = job.ticket.client;
   }
+  Count(job, +1);
+}
+
+void DeviceLedger::ReserveBeside(Entry& job, const Entry& leader) {
+  job.slot = leader.slot;
+  Count(job, +1);
+}
+
+void DeviceLedger::Free(const Entry& job) {
+  Count(job, -1);
+  if (job.slot && slots_[*job.slot].jobs == 0) {
+    slots_[*job.slot] = {};
+    --busy_slots_;
+  }
+  // What rounding left behind would otherwise decide among idle devices.
+  if (busy_slots_ == 0) outstanding_seconds_ = 0;
+}
+
+absl::Status DeviceLedger::AddResident(int64_t bytes) {
+  if (bytes > capacity_.resident_bytes - load_.resident_bytes) {
+    return kernels::Error(kernels::Reason::kResidentLimit, "cannot keep ",
+                          bytes, " more bytes: resident arrays hold ",
+                          load_.resident_bytes, ", and the limit is ",
+                          capacity_.resident_bytes, " (--resident-share)");
+  }
+  load_.resident_bytes += bytes;
+  return absl::OkStatus();
+}
+
+bool DeviceLedger::TakesLongJobs() const {
+  return long_jobs_ < std::max(1, capacity_.slots - 1);
+}
+
+bool DeviceLedger::TakesLongJobsOf(ClientId client) const {
+  return std::ranges::count(slots_, client, &Slot::long_job_of) <
+         std::max(1, capacity_.slots - 2);
+}
+
+bool DeviceLedger::CanStart(const Entry& job) const {
+  return job.ticket.device_bytes <= room() && CanStartSoon(job) &&
+         (job.kind == kMemoryOnly || HasFreeSlot());
+}
+
+bool DeviceLedger::CanStartSoon(const Entry& job) const {
+  if (job.ticket.device_bytes > usable_bytes() - lasting_bytes_) return false;
+  return !IsLong(job.kind) ||
+         (TakesLongJobs() && TakesLongJobsOf(job.ticket.client));
 }
 
 // Idle first, then the least work. Ties go to the least recently used, so that
 // even one client's sequence of jobs reaches every device.
-bool DeviceLedger::Device::IsLessBusyThan(const Device& other) const {
-  const auto busyness = [](const Device& device) {
-    return std::tuple(device.load.running_jobs > 0, device.outstanding_seconds,
-                      device.last_start);
+bool DeviceLedger::IsLessBusyThan(const DeviceLedger& other) const {
+  const auto busyness = [](const DeviceLedger& device) {
+    return std::tuple(device.busy_slots_ > 0, device.outstanding_seconds_,
+                      device.last_start_);
   };
   return busyness(*this) < busyness(other);
 }
 
-template <typename Predicate>
-std::optional<int> DeviceLedger::LeastBusy(Predicate is_eligible) const {
-  std::optional<int> best;
-  for (int index = 0; index < size(); ++index) {
-    const Device& device = devices_[index];
-    if (!is_eligible(device)) continue;
-    if (!best || device.IsLessBusyThan(devices_[*best])) best = index;
-  }
-  return best;
-}
-
-std::optional<int> DeviceLedger::FindRoom(const Ticket& ticket,
-                                          Turn turn) const {
-  return LeastBusy([&](const Device& device) {
-    const int64_t room = device.capacity.bytes - device.load.reserved_bytes;
-    return device.IsOpenTo(turn) && ticket.device_bytes <= room &&
-           device.load.running_jobs < device.capacity.slots;
-  });
-}
-
-void DeviceLedger::Reserve(int device, const Ticket& ticket) {
-  Device& target = devices_[device];
-  target.load.reserved_bytes += ticket.device_bytes;
-  ++target.load.running_jobs;
-  target.outstanding_seconds += ticket.cost_seconds;
-  target.last_start = ++starts_;
-}
-
-void DeviceLedger::Free(int device, const Ticket& ticket) {
-  Device& target = devices_[device];
-  target.load.reserved_bytes -= ticket.device_bytes;
-  --target.load.running_jobs;
-  target.outstanding_seconds -= ticket.cost_seconds;
-  // What rounding left behind would otherwise decide among idle devices.
-  if (target.load.running_jobs == 0) target.outstanding_seconds = 0;
-}
-
-void DeviceLedger::Hold(const Ticket& ticket, Turn turn) {
-  for (const Device& device : devices_) {
-    if (device.held_for == turn) return;
-  }
-  const std::optional<int> chosen = LeastBusy([&](const Device& device) {
-    return !device.held_for && ticket.device_bytes <= device.capacity.bytes;
-  });
-  if (chosen) devices_[*chosen].held_for = turn;
-}
-
-void DeviceLedger::DropHold(Turn turn) {
-  for (Device& device : devices_) {
-    if (device.held_for == turn) device.held_for.reset();
-  }
-}
-
-std::optional<int64_t> DeviceLedger::LargestOpenBytes(Turn turn) const {
-  std::optional<int64_t> largest;
-  for (const Device& device : devices_) {
-    if (!device.IsOpenTo(turn)) continue;
-    largest = std::max(largest.value_or(0), device.capacity.bytes);
-  }
-  return largest;
-}
-
-int64_t DeviceLedger::LargestBytes() const {
-  int64_t largest = 0;
-  for (const Device& device : devices_) {
-    largest = std::max(largest, device.capacity.bytes);
-  }
-  return largest;
+void DeviceLedger::Count(const Entry& job, int sign) {
+  const int64_t bytes = sign * job.ticket.device_bytes;
+  load_.reserved_bytes += bytes;
+  if (job.kind != kShortJob) lasting_bytes_ += bytes;
+  if (!job.slot) return;
+  slots_[*job.slot].jobs += sign;
+  load_.running_jobs += sign;
+  if (IsLong(job.kind)) long_jobs_ += sign;
+  outstanding_seconds_ += sign * job.ticket.cost_seconds;
 }
 
 }  // namespace solvent::server

@@ -1,5 +1,4 @@
-// What each device is running and whom it is held for, and the choice of a
-// device for a job.
+// The accounts of one device: its memory, its slots and its outstanding work.
 
 #ifndef SOLVENT_SERVER_SCHEDULER_DEVICE_LEDGER_H_
 #define SOLVENT_SERVER_SCHEDULER_DEVICE_LEDGER_H_
@@ -8,51 +7,66 @@
 #include <optional>
 #include <vector>
 
-#include "server/scheduler/types.h"
+#include <absl/status/status.h>
+
+#include "server/scheduler/entry.h"
 
 namespace solvent::server {
 
-// A device is open to a job unless it is held for an older one.
 class DeviceLedger {
  public:
-  explicit DeviceLedger(const std::vector<DeviceCapacity>& capacities);
+  explicit DeviceLedger(const DeviceCapacity& capacity)
+      : capacity_(capacity), slots_(capacity.slots) {}
 
-  // The least busy open device with a free slot and room for the job now.
-  std::optional<int> FindRoom(const Ticket& ticket, Turn turn) const;
+  // Takes the job's memory and, if it needs one, a free slot. `serial` grows
+  // with every start on any device.
+  void Reserve(Entry& job, uint64_t serial);
+  // The same for a job that shares the slot of `leader`.
+  void ReserveBeside(Entry& job, const Entry& leader);
+  void Free(const Entry& job);
 
-  void Reserve(int device, const Ticket& ticket);
-  void Free(int device, const Ticket& ticket);
+  absl::Status AddResident(int64_t bytes);
+  void RemoveResident(int64_t bytes) { load_.resident_bytes -= bytes; }
 
-  // Closes one device to younger jobs: of those that could hold this job and
-  // are not held yet, the one likely to empty first. A job keeps the device it
-  // has; if it moved to whichever looked best, none might ever drain.
-  void Hold(const Ticket& ticket, Turn turn);
-  void DropHold(Turn turn);
+  // What it has for jobs when none is running, and now. The room is negative
+  // while running jobs use bytes that are promised to a resident array.
+  int64_t usable_bytes() const {
+    return capacity_.bytes - load_.resident_bytes;
+  }
+  int64_t room() const { return usable_bytes() - load_.reserved_bytes; }
 
-  // The size of the largest device that is open at `turn`, if any is.
-  std::optional<int64_t> LargestOpenBytes(Turn turn) const;
-  int64_t LargestBytes() const;
+  bool HasFreeSlot() const { return busy_slots_ < capacity_.slots; }
+  // Whether one more long job would stay within the limit for all long jobs,
+  // and within the one for those of its client.
+  bool TakesLongJobs() const;
+  bool TakesLongJobsOf(ClientId client) const;
 
-  int size() const { return static_cast<int>(devices_.size()); }
-  DeviceLoad load(int device) const { return devices_[device].load; }
+  // Whether a job that needs memory could start now, and whether it could once
+  // the short jobs here have ended.
+  bool CanStart(const Entry& job) const;
+  bool CanStartSoon(const Entry& job) const;
+
+  bool IsLessBusyThan(const DeviceLedger& other) const;
+
+  const DeviceCapacity& capacity() const { return capacity_; }
+  const DeviceLoad& load() const { return load_; }
 
  private:
-  struct Device {
-    DeviceCapacity capacity;
-    DeviceLoad load;
-    double outstanding_seconds = 0;
-    uint64_t last_start = 0;  // `starts_` when it last got a job.
-    std::optional<Turn> held_for;
-
-    bool IsOpenTo(Turn turn) const { return !held_for || *held_for >= turn; }
-    bool IsLessBusyThan(const Device& other) const;
+  struct Slot {
+    int jobs = 0;
+    std::optional<ClientId> long_job_of;
   };
 
-  template <typename Predicate>
-  std::optional<int> LeastBusy(Predicate is_eligible) const;
+  void Count(const Entry& job, int sign);
 
-  std::vector<Device> devices_;
-  uint64_t starts_ = 0;
+  DeviceCapacity capacity_;
+  DeviceLoad load_;
+  std::vector<Slot> slots_;
+  int busy_slots_ = 0;
+  int long_jobs_ = 0;
+  int64_t lasting_bytes_ = 0;  // Reserved by all but short jobs.
+  double outstanding_seconds_ = 0;
+  uint64_t last_start_ = 0;
 };
 
 }  // namespace solvent::server

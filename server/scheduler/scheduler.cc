@@ -1,9 +1,11 @@
 #include "server/scheduler/scheduler.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 
 #include <absl/strings/str_cat.h>
 
@@ -24,17 +26,32 @@ void Require(bool condition, const Pieces&... pieces) {
   std::abort();
 }
 
-}  // namespace
-
-Scheduler::Scheduler(const std::vector<DeviceCapacity>& devices,
-                     QueueLimits limits)
-    : limits_(limits), devices_(devices), line_(devices) {
+std::vector<DeviceLedger> LedgersOf(
+    const std::vector<DeviceCapacity>& devices) {
   Require(!devices.empty(), "there is no device");
   for (const DeviceCapacity& device : devices) {
     Require(device.bytes >= 0 && device.slots > 0, "a device has ",
             device.bytes, " bytes and ", device.slots, " slots");
+    Require(device.resident_bytes >= 0 && device.resident_bytes <= device.bytes,
+            "a device has ", device.resident_bytes, " of its ", device.bytes,
+            " bytes for resident arrays");
   }
+  return std::vector<DeviceLedger>(devices.begin(), devices.end());
 }
+
+std::span<const DeviceLedger> Eligible(std::span<const DeviceLedger> devices,
+                                       const Ticket& ticket) {
+  return ticket.device ? devices.subspan(*ticket.device, 1) : devices;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const std::vector<DeviceCapacity>& devices,
+                     QueueLimits limits)
+    : budget_(limits),
+      devices_(LedgersOf(devices)),
+      dispatcher_(devices_),
+      bulky_(devices.size() + 1) {}
 
 absl::Status Scheduler::Admit(const Ticket& ticket) {
   Require(!entries_.contains(ticket.id), "Admit: job ", ticket.id,
@@ -42,17 +59,32 @@ absl::Status Scheduler::Admit(const Ticket& ticket) {
   Require(ticket.host_bytes >= 0 && ticket.device_bytes >= 0 &&
               ticket.cost_seconds >= 0 && std::isfinite(ticket.cost_seconds),
           "Admit: job ", ticket.id, " has a negative or non-finite figure");
-  SOLVENT_RETURN_IF_ERROR(CheckRoomFor(ticket));
-  entries_.emplace(ticket.id, Entry{.ticket = ticket});
-  ++queued_jobs_;
-  queued_bytes_ += ticket.host_bytes;
+  if (ticket.device) RequireDevice(*ticket.device);
+  if (ticket.demand == Demand::kSlot) {
+    Require(ticket.device && ticket.host_bytes == 0 && ticket.device_bytes == 0,
+            "Admit: job ", ticket.id,
+            " asks for a slot alone, so needs a device and no bytes");
+  } else {
+    SOLVENT_RETURN_IF_ERROR(CheckDevicesFor(ticket));
+    SOLVENT_RETURN_IF_ERROR(budget_.CheckRoomFor(ticket));
+  }
+  entries_.try_emplace(ticket.id, ticket);
+  budget_.Take(ticket);
   return absl::OkStatus();
 }
 
 void Scheduler::Enqueue(JobId job) {
   Entry& entry = EntryIn(State::kStaging, job, "Enqueue");
+  const Ticket& ticket = entry.ticket;
   entry.state = State::kWaiting;
-  entry.turn = line_.Join(entry.ticket);
+  entry.turn = next_turn_++;
+  dispatcher_.Add(entry);
+  if (ticket.deadline != TimePoint::max()) {
+    deadlines_[{ticket.deadline, entry.turn}] = &entry;
+  }
+  if (CouldBeCrowdedOut(ticket)) {
+    bulky_[RowOf(ticket.device)][{ticket.device_bytes, entry.turn}] = &entry;
+  }
 }
 
 bool Scheduler::Cancel(JobId job) {
@@ -62,42 +94,70 @@ bool Scheduler::Cancel(JobId job) {
   if (entry.state != State::kStaging && entry.state != State::kWaiting) {
     return false;
   }
-  LeaveQueue(entry, State::kEnded);
+  Withdraw(entry);
   return true;
 }
 
 void Scheduler::Finish(JobId job) {
   Entry& entry = EntryIn(State::kRunning, job, "Finish");
   entry.state = State::kEnded;
-  devices_.Free(entry.device, entry.ticket);
+  devices_[entry.device].Free(entry);
 }
 
 void Scheduler::Release(JobId job) {
-  queued_bytes_ -= EntryIn(State::kEnded, job, "Release").ticket.host_bytes;
+  budget_.ReturnBytes(EntryIn(State::kEnded, job, "Release").ticket);
   entries_.erase(job);
+}
+
+absl::Status Scheduler::AddResident(int device, int64_t bytes) {
+  RequireDevice(device);
+  Require(bytes >= 0, "AddResident: ", bytes, " bytes");
+  return devices_[device].AddResident(bytes);
+}
+
+void Scheduler::RemoveResident(int device, int64_t bytes) {
+  const int64_t held = load(device).resident_bytes;
+  Require(bytes >= 0 && bytes <= held, "RemoveResident: ", bytes, " bytes of ",
+          held);
+  devices_[device].RemoveResident(bytes);
+}
+
+int Scheduler::RoomiestDevice() const {
+  const auto share_left = [](const DeviceLedger& device) {
+    return device.capacity().resident_bytes - device.load().resident_bytes;
+  };
+  return static_cast<int>(std::ranges::max_element(devices_, {}, share_left) -
+                          devices_.begin());
 }
 
 Decisions Scheduler::Decide(TimePoint now) {
   Decisions decisions;
   decisions.expired = ExpireOverdue(now);  // First, so that none starts late.
-  decisions.starts = StartWhatFits();
+  decisions.refused = RefuseCrowdedOut();
+  decisions.starts = dispatcher_.StartWhatFits();
+  for (const Decisions::Start& start : decisions.starts) {
+    for (const JobId job : start.jobs) {
+      LeaveQueue(EntryIn(State::kWaiting, job, "Decide"), State::kRunning);
+    }
+  }
   return decisions;
 }
 
 std::optional<TimePoint> Scheduler::NextDeadline() const {
-  const std::optional<JobId> job = line_.MostUrgent();
-  if (!job) return std::nullopt;
-  return entries_.at(*job).ticket.deadline;
+  if (deadlines_.empty()) return std::nullopt;
+  return deadlines_.begin()->second->ticket.deadline;
 }
 
 DeviceLoad Scheduler::load(int device) const {
-  Require(device >= 0 && device < devices_.size(), "there is no device ",
-          device);
-  return devices_.load(device);
+  RequireDevice(device);
+  return devices_[device].load();
 }
 
-Scheduler::Entry& Scheduler::EntryIn(State state, JobId job,
-                                     const char* event) {
+int64_t Scheduler::client_records() const {
+  return budget_.known_clients() + dispatcher_.known_flows();
+}
+
+Entry& Scheduler::EntryIn(State state, JobId job, const char* event) {
   const auto name = [](State named) {
     constexpr std::array kNames = {"staging", "waiting", "running", "ended"};
     return kNames[static_cast<int>(named)];
@@ -110,72 +170,80 @@ Scheduler::Entry& Scheduler::EntryIn(State state, JobId job,
   return entry;
 }
 
-// "Never" is tested before "not now", or a client would retry in vain.
-absl::Status Scheduler::CheckRoomFor(const Ticket& ticket) const {
-  if (ticket.device_bytes > devices_.LargestBytes()) {
+void Scheduler::RequireDevice(int device) const {
+  Require(device >= 0 && device < std::ssize(devices_), "there is no device ",
+          device);
+}
+
+absl::Status Scheduler::CheckDevicesFor(const Ticket& ticket) const {
+  const std::span<const DeviceLedger> eligible = Eligible(devices_, ticket);
+  const DeviceLedger& roomiest =
+      *std::ranges::max_element(eligible, {}, &DeviceLedger::usable_bytes);
+  if (ticket.device_bytes <= roomiest.usable_bytes()) return absl::OkStatus();
+
+  int64_t largest = 0;
+  for (const DeviceLedger& device : eligible) {
+    largest = std::max(largest, device.capacity().bytes);
+  }
+  if (ticket.device_bytes > largest) {
     return Error(Reason::kJobTooLarge, "the job needs ", ticket.device_bytes,
-                 " bytes of device memory, and the largest device has ",
-                 devices_.LargestBytes(), " (--device-memory)");
+                 " bytes of device memory, and ",
+                 ticket.device ? "its" : "the largest", " device has ", largest,
+                 " (--device-memory)");
   }
-  if (ticket.host_bytes > limits_.bytes) {
-    return Error(Reason::kJobTooLarge, "the job needs ", ticket.host_bytes,
-                 " bytes of host memory, and the queue has ", limits_.bytes,
-                 " (--queue-memory)");
-  }
-  if (queued_jobs_ >= limits_.jobs) {
-    return Error(Reason::kQueueFull, "the queue is at its limit of ",
-                 limits_.jobs, " jobs");
-  }
-  const int64_t free_bytes = limits_.bytes - queued_bytes_;
-  if (ticket.host_bytes > free_bytes) {
-    return Error(Reason::kQueueFull, "the job needs ", ticket.host_bytes,
-                 " bytes of host memory, and the queue has ", free_bytes,
-                 " free of ", limits_.bytes, " (--queue-memory)");
-  }
-  return absl::OkStatus();
+  return Error(Reason::kNoRoom, "the job needs ", ticket.device_bytes,
+               " bytes of device memory, and ",
+               ticket.device ? "its" : "the roomiest", " device has ",
+               roomiest.usable_bytes(), " left of ", roomiest.capacity().bytes,
+               ": resident arrays hold ", roomiest.load().resident_bytes);
+}
+
+bool Scheduler::CouldBeCrowdedOut(const Ticket& ticket) const {
+  return std::ranges::all_of(
+      Eligible(devices_, ticket), [&](const DeviceLedger& device) {
+        const DeviceCapacity& capacity = device.capacity();
+        return ticket.device_bytes > capacity.bytes - capacity.resident_bytes;
+      });
 }
 
 std::vector<JobId> Scheduler::ExpireOverdue(TimePoint now) {
   std::vector<JobId> expired;
-  while (const std::optional<JobId> job = line_.MostUrgent()) {
-    Entry& entry = entries_.at(*job);
+  while (!deadlines_.empty()) {
+    Entry& entry = *deadlines_.begin()->second;
     if (entry.ticket.deadline > now) break;
-    LeaveQueue(entry, State::kEnded);
-    expired.push_back(*job);
+    Withdraw(entry);
+    expired.push_back(entry.ticket.id);
   }
   return expired;
 }
 
-// Visits, oldest first, only the jobs that some open device could hold. Each
-// either starts or closes a device to those behind it, so a pass looks at no
-// more jobs than it starts, plus one for each device.
-std::vector<Decisions::Start> Scheduler::StartWhatFits() {
-  std::vector<Decisions::Start> starts;
-  Turn next = 0;
-  while (const std::optional<int64_t> bytes = devices_.LargestOpenBytes(next)) {
-    const std::optional<JobId> job = line_.Oldest(next, *bytes);
-    if (!job) break;
-    Entry& entry = entries_.at(*job);
-    next = entry.turn + 1;
-    if (const auto device = devices_.FindRoom(entry.ticket, entry.turn)) {
-      LeaveQueue(entry, State::kRunning);
-      entry.device = *device;
-      devices_.Reserve(*device, entry.ticket);
-      starts.push_back({.job = *job, .device = *device});
-    } else {
-      devices_.Hold(entry.ticket, entry.turn);
+std::vector<Decisions::Refusal> Scheduler::RefuseCrowdedOut() {
+  std::vector<Decisions::Refusal> refused;
+  for (const auto& by_size : bulky_) {
+    while (!by_size.empty()) {
+      Entry& largest = *by_size.rbegin()->second;
+      absl::Status status = CheckDevicesFor(largest.ticket);
+      if (status.ok()) break;
+      Withdraw(largest);
+      refused.push_back({largest.ticket.id, std::move(status)});
     }
   }
-  return starts;
+  return refused;
+}
+
+void Scheduler::Withdraw(Entry& entry) {
+  if (entry.state == State::kWaiting) dispatcher_.Remove(entry);
+  LeaveQueue(entry, State::kEnded);
 }
 
 void Scheduler::LeaveQueue(Entry& entry, State next) {
+  const Ticket& ticket = entry.ticket;
   if (entry.state == State::kWaiting) {
-    line_.Leave(entry.ticket, entry.turn);
-    devices_.DropHold(entry.turn);
+    deadlines_.erase({ticket.deadline, entry.turn});
+    bulky_[RowOf(ticket.device)].erase({ticket.device_bytes, entry.turn});
   }
   entry.state = next;
-  --queued_jobs_;
+  budget_.ReturnPlace(ticket);
 }
 
 }  // namespace solvent::server

@@ -6,38 +6,42 @@
 //   Admit     Enqueue    Decide     Finish    Release
 //   ---> staging ---> waiting ---> running ---> ended --->
 //           |            |                        ^
-//           |            +--- Cancel, or expiry --+
+//           |            +--- Cancel, or Decide --+
 //           +---------------- Cancel -------------+
 //
 // Any other event is a bug in the caller, and aborts the process.
 //
-// Jobs are served in the order of Enqueue, and get a device only as they start:
-// the least busy one with a free slot and room. A job that fits nowhere yet
-// holds one device, which then drains for it while younger jobs pass on the
-// others. So a large job neither starves nor stops the whole line.
+// A job gets a device only as it starts. docs/scheduling.md has the policy.
 
 #ifndef SOLVENT_SERVER_SCHEDULER_SCHEDULER_H_
 #define SOLVENT_SERVER_SCHEDULER_SCHEDULER_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
+#include <absl/container/node_hash_map.h>
 #include <absl/status/status.h>
 
 #include "server/scheduler/device_ledger.h"
+#include "server/scheduler/dispatcher.h"
+#include "server/scheduler/entry.h"
+#include "server/scheduler/queue_budget.h"
 #include "server/scheduler/types.h"
-#include "server/scheduler/waiting_line.h"
 
 namespace solvent::server {
 
 class Scheduler {
  public:
   Scheduler(const std::vector<DeviceCapacity>& devices, QueueLimits limits);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
 
   // Reserves a place in the queue and the job's host bytes, or nothing.
-  // RESOURCE_EXHAUSTED if it can never fit; UNAVAILABLE if it cannot for now.
+  // RESOURCE_EXHAUSTED if it can never fit, or not beside the resident arrays;
+  // UNAVAILABLE if the queue is full for now.
   absl::Status Admit(const Ticket& ticket);
 
   // The job's inputs have arrived: it may start.
@@ -52,43 +56,58 @@ class Scheduler {
   // Forgets an ended job and frees its host bytes.
   void Release(JobId job);
 
-  // Expires and starts what it can. Call it after Enqueue, Cancel and Finish,
-  // and at NextDeadline.
+  // Counts bytes as resident from now on, or fails if that would pass the
+  // device's share. A job makes them, and no job starts on the device until
+  // they fit beside the running ones.
+  absl::Status AddResident(int device, int64_t bytes);
+  void RemoveResident(int device, int64_t bytes);
+
+  // The device with most room left for resident arrays.
+  int RoomiestDevice() const;
+
+  // Expires, refuses and starts what it can. Call it after Enqueue, Cancel,
+  // Finish and changes of resident bytes, and at NextDeadline.
   Decisions Decide(TimePoint now);
 
   // The earliest deadline of a waiting job, if any has one.
   std::optional<TimePoint> NextDeadline() const;
 
-  int64_t queued_jobs() const { return queued_jobs_; }
-  int64_t queued_bytes() const { return queued_bytes_; }
+  int64_t queued_jobs() const { return budget_.jobs(); }
+  int64_t queued_bytes() const { return budget_.bytes(); }
   DeviceLoad load(int device) const;
 
- private:
-  enum class State { kStaging, kWaiting, kRunning, kEnded };
+  // How many records it keeps of clients. None outlasts the last job.
+  int64_t client_records() const;
 
-  struct Entry {
-    Ticket ticket;
-    State state = State::kStaging;
-    Turn turn = 0;   // While waiting.
-    int device = 0;  // While running.
-  };
+ private:
+  using State = Entry::State;
 
   // The job's entry. Aborts, naming `event`, unless the job is in `state`.
   Entry& EntryIn(State state, JobId job, const char* event);
+  void RequireDevice(int device) const;
 
-  absl::Status CheckRoomFor(const Ticket& ticket) const;
+  // Whether some device that the job may run on could hold it once idle.
+  absl::Status CheckDevicesFor(const Ticket& ticket) const;
+  bool CouldBeCrowdedOut(const Ticket& ticket) const;
+
   std::vector<JobId> ExpireOverdue(TimePoint now);
-  std::vector<Decisions::Start> StartWhatFits();
+  std::vector<Decisions::Refusal> RefuseCrowdedOut();
 
-  // Moves a staging or waiting job on to `next`.
+  // Ends a staging or waiting job.
+  void Withdraw(Entry& entry);
+  // Moves such a job, which the dispatcher does not have, on to `next`.
   void LeaveQueue(Entry& entry, State next);
 
-  QueueLimits limits_;
-  DeviceLedger devices_;
-  WaitingLine line_;
-  std::unordered_map<JobId, Entry> entries_;
-  int64_t queued_jobs_ = 0;
-  int64_t queued_bytes_ = 0;
+  QueueBudget budget_;
+  std::vector<DeviceLedger> devices_;
+  Dispatcher dispatcher_;
+  absl::node_hash_map<JobId, Entry> entries_;
+  Turn next_turn_ = 0;
+
+  // Waiting jobs: those with a deadline, and by pin and size those that
+  // resident arrays could leave without room.
+  std::map<std::pair<TimePoint, Turn>, Entry*> deadlines_;
+  std::vector<std::map<std::pair<int64_t, Turn>, Entry*>> bulky_;
 };
 
 }  // namespace solvent::server
