@@ -77,15 +77,18 @@ void Dispatcher::DropFutileHolds() {
   }
 }
 
-// A holder takes any device that frees first, unless an older one holds it.
+// A holder takes any device that frees first. Only an older hold can bar it.
 std::optional<Dispatcher::Match> Dispatcher::MatchAHolder() const {
   for (auto hold = holds_.begin(); hold != holds_.end(); ++hold) {
     const Entry& job = *hold->job;
     std::optional<int> best;
     for (int device = 0; device < device_count(); ++device) {
       if (job.ticket.device.value_or(device) != device ||
-          !devices_[device].CanStart(job) ||
-          std::ranges::count(holds_.begin(), hold, device, &Match::device)) {
+          !devices_[device].CanStart(job)) {
+        continue;
+      }
+      if (std::ranges::count(holds_.begin(), hold, device, &Match::device) &&
+          job.ticket.device_bytes > OpeningsOn(device)[job.kind]) {
         continue;
       }
       if (!best || devices_[device].IsLessBusyThan(devices_[*best])) {
