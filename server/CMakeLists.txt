@@ -3,7 +3,7 @@
 add_subdirectory(scheduler)
 
 solvent_library(solvent_job
-  SOURCES job/plan.cc
+  SOURCES job/layout.cc job/plan.cc
   DEPS solvent_kernels_core)
 
 solvent_library(solvent_device
@@ -23,10 +23,18 @@ else()
   solvent_library(solvent_device_cuda SOURCES device/cuda/without_cuda.cc DEPS solvent_device)
 endif()
 
+solvent_library(solvent_worker
+  SOURCES worker/coalesce.cc worker/execution.cc worker/lane.cc worker/mover.cc worker/worker.cc
+  DEPS solvent_device solvent_job Threads::Threads)
+
 solvent_library(solvent_runtime
-  SOURCES runtime/execution.cc runtime/host_pool.cc runtime/lane.cc runtime/runtime.cc
-          runtime/stop_signal.cc runtime/worker.cc
-  DEPS solvent_device solvent_job solvent_scheduler Threads::Threads)
+  SOURCES runtime/admission.cc runtime/host_pool.cc runtime/ring.cc runtime/runtime.cc
+          runtime/stop_signal.cc
+  DEPS solvent_scheduler solvent_worker)
+
+solvent_library(solvent_arrays
+  SOURCES arrays/array_table.cc arrays/reaper.cc
+  DEPS solvent_job absl::flat_hash_map spdlog::spdlog)
 
 solvent_library(solvent_ops
   SOURCES ops/array_codec.cc ops/catalogue.cc ops/request.cc
@@ -36,13 +44,19 @@ solvent_library(solvent_ops
 
 solvent_library(solvent_metrics
   SOURCES metrics/endpoint.cc metrics/job_metrics.cc metrics/load_metrics.cc metrics/nvml.cc
-  DEPS solvent_runtime absl::flat_hash_map PkgConfig::HTTPLIB PkgConfig::PROMETHEUS
+  DEPS solvent_arrays solvent_runtime absl::flat_hash_map PkgConfig::HTTPLIB PkgConfig::PROMETHEUS
        spdlog::spdlog ${CMAKE_DL_LIBS})
 
+solvent_library(solvent_transport
+  SOURCES rpc/transport/call.cc rpc/transport/payload.cc rpc/transport/pollers.cc
+          rpc/transport/stream_call.cc
+  DEPS solvent_device protobuf::libprotobuf PkgConfig::GRPC)
+
 solvent_library(solvent_rpc
-  SOURCES rpc/call.cc rpc/describe.cc rpc/health.cc rpc/job_handler.cc rpc/one_step.cc
-          rpc/pollers.cc rpc/rpc_server.cc
-  DEPS solvent_health_proto solvent_metrics solvent_ops solvent_runtime ${GRPC_REFLECTION})
+  SOURCES rpc/array_calls.cc rpc/describe.cc rpc/health.cc rpc/kept_arrays.cc rpc/one_step.cc
+          rpc/rpc_server.cc rpc/run_stream.cc rpc/served_job.cc rpc/unary_jobs.cc
+  DEPS solvent_arrays solvent_health_proto solvent_metrics solvent_ops solvent_runtime
+       solvent_transport ${GRPC_REFLECTION})
 
 solvent_library(solvent_config
   SOURCES config/config.cc config/values.cc
@@ -51,4 +65,4 @@ solvent_library(solvent_config
 solvent_program(solventd
   SOURCES main.cc
   DEPS solvent_config solvent_device_cpu solvent_device_cuda solvent_rpc
-       absl::str_format absl::synchronization)
+       absl::synchronization)

@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <memory>
-#include <random>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 #include <absl/synchronization/mutex.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include "kernels/core/errors.h"
+#include "server/arrays/array_table.h"
+#include "server/arrays/random_id.h"
+#include "server/arrays/reaper.h"
 #include "server/config/config.h"
 #include "server/device/cores.h"
 #include "server/device/cpu/cpu_device.h"
@@ -79,19 +80,15 @@ absl::StatusOr<std::vector<DeviceSpec>> ChooseDevices(const Config& config) {
   return specs;
 }
 
-std::string NewReplicaId() {
-  std::random_device random;
-  return absl::StrFormat("%08x%08x", random(), random());
-}
-
-// The locals stop in reverse: calls first, then metrics, then the devices.
+// The locals stop in reverse: calls, metrics, resident arrays, and the devices.
 absl::Status Serve(const Config& config) {
   SOLVENT_ASSIGN_OR_RETURN(std::vector<DeviceSpec> devices,
                            ChooseDevices(config));
   const QueueLimits limits{.jobs = config.queue_jobs,
                            .bytes = config.queue_memory};
-  SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Runtime> runtime,
-                           Runtime::Start(std::move(devices), limits));
+  SOLVENT_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Runtime> runtime,
+      Runtime::Start(std::move(devices), {limits, config.resident_share}));
   std::vector<std::string> device_names;
   for (const WorkerLoad& worker : runtime->Load().workers) {
     spdlog::info("using {}: {}, {} MiB for jobs, cores {}", worker.name,
@@ -100,13 +97,17 @@ absl::Status Serve(const Config& config) {
     device_names.push_back(worker.name);
   }
 
+  const std::string replica_id = RandomId(8);
+  ArrayTable arrays(replica_id, config.array_ttl);
+  const Reaper reaper(arrays);
+
   JobMetrics job_metrics(OpLabels(), device_names);
   SOLVENT_ASSIGN_OR_RETURN(
       const std::unique_ptr<MetricsEndpoint> metrics,
-      MetricsEndpoint::Start(config.metrics_listen.host,
-                             config.metrics_listen.port,
-                             {job_metrics.collectable(),
-                              std::make_shared<LoadMetrics>(*runtime)}));
+      MetricsEndpoint::Start(
+          config.metrics_listen.host, config.metrics_listen.port,
+          {job_metrics.collectable(),
+           std::make_shared<LoadMetrics>(*runtime, arrays)}));
   spdlog::info("serving metrics on http://{}:{}/metrics",
                config.metrics_listen.host, metrics->port());
 
@@ -114,9 +115,11 @@ absl::Status Serve(const Config& config) {
       const std::unique_ptr<RpcServer> rpc,
       RpcServer::Start(config.listen.Text(),
                        {.runtime = *runtime,
+                        .arrays = arrays,
                         .metrics = job_metrics,
-                        .replica_id = NewReplicaId(),
+                        .replica_id = replica_id,
                         .max_message_bytes = config.max_message_size,
+                        .stall_timeout = config.stall_timeout,
                         .queue_limits = limits}));
   spdlog::info("serving gRPC on {}:{}", config.listen.host, rpc->port());
 

@@ -47,6 +47,8 @@ class ArraySpec {
  public:
   static absl::StatusOr<ArraySpec> Create(Dtype dtype, ShapeView shape);
 
+  bool operator==(const ArraySpec&) const = default;
+
   Dtype dtype() const { return dtype_; }
   ShapeView shape() const { return shape_; }
   int rank() const { return static_cast<int>(shape_.size()); }

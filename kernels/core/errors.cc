@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include <absl/strings/cord.h>
+#include <absl/strings/escaping.h>
 
 namespace solvent::kernels {
 namespace {
@@ -71,6 +72,12 @@ absl::Status Within(const std::string& place, const absl::Status& status) {
     placed.SetPayload(kReasonPayload, *payload);
   }
   return placed;
+}
+
+std::string Quoted(absl::string_view text) {
+  constexpr size_t kShown = 56;
+  return absl::StrCat("\"", absl::CHexEscape(text.substr(0, kShown)),
+                      text.size() > kShown ? "...\"" : "\"");
 }
 
 }  // namespace solvent::kernels

@@ -63,6 +63,9 @@ std::string ReasonName(const absl::Status& status);
 // `status` with "`place`: " before its message. Keeps the code and the reason.
 absl::Status Within(const std::string& place, const absl::Status& status);
 
+// Text from a client, in quotes, and made safe to repeat in a message.
+std::string Quoted(absl::string_view text);
+
 }  // namespace solvent::kernels
 
 #define SOLVENT_RETURN_IF_ERROR(expression)                   \

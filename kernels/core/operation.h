@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -58,10 +59,19 @@ class Operation {
                                const Operands& operands) const = 0;
   virtual absl::Status Enqueue(const CudaContext& context, UnitRange range,
                                const Operands& operands) const = 0;
+
+  // Operations with the same key can run as one, on their arrays laid end to
+  // end, and each gets the bits that it would alone. Empty if this one cannot.
+  virtual std::string StackKey() const { return ""; }
+  // That one operation, of `units` in all. Only for an operation with a key.
+  virtual std::unique_ptr<Operation> Stack(int64_t /*units*/) const {
+    return nullptr;
+  }
 };
 
 // Makes an Operation of a plan: a struct with `outputs` and `units`, and beside
-// it the free functions CostOf, RunOnCpu and EnqueueOnCuda.
+// it the free functions CostOf, RunOnCpu and EnqueueOnCuda; and if it can be
+// coalesced, StackKeyOf and Stacked.
 template <typename Plan>
 class PlannedOperation final : public Operation {
  public:
@@ -86,7 +96,20 @@ class PlannedOperation final : public Operation {
     }
   }
 
+  std::string StackKey() const override {
+    if constexpr (kStacks) return StackKeyOf(plan_);
+    return "";
+  }
+  std::unique_ptr<Operation> Stack(int64_t units) const override {
+    if constexpr (kStacks) {
+      return std::make_unique<PlannedOperation>(Stacked(plan_, units));
+    }
+    return nullptr;
+  }
+
  private:
+  static constexpr bool kStacks = requires(Plan plan) { StackKeyOf(plan); };
+
   Plan plan_;
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "kernels/core/errors.h"
@@ -106,6 +107,18 @@ Cost CostOf(const ReducePlan& plan, DeviceKind kind) {
                             return PartialBytes<typename Reducer::State>(plan);
                           }),
           .seconds_per_unit = elements * 5e-12};
+}
+
+std::string StackKeyOf(const ReducePlan& plan) {
+  return absl::StrCat("reduce ", SizeOf(plan.dtype), " ",
+                      static_cast<int>(plan.reduction), " ", plan.length, " ",
+                      plan.stride, " ", std::bit_cast<uint64_t>(plan.ddof));
+}
+
+ReducePlan Stacked(ReducePlan plan, int64_t units) {
+  plan.units = units;
+  plan.outputs[0] = ArraySpec::Create(plan.outputs[0].dtype(), {units}).value();
+  return plan;
 }
 
 }  // namespace solvent::kernels

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -51,6 +52,8 @@ absl::StatusOr<ReducePlan> PlanReduce(const ArraySpec& x,
                                       const ReduceOptions& options);
 
 Cost CostOf(const ReducePlan& plan, DeviceKind kind);
+std::string StackKeyOf(const ReducePlan& plan);
+ReducePlan Stacked(ReducePlan plan, int64_t units);
 absl::Status RunOnCpu(const ReducePlan& plan, UnitRange range,
                       const Operands& operands);
 absl::Status EnqueueOnCuda(const ReducePlan& plan, const CudaContext& context,

@@ -1,5 +1,3 @@
-
-
 #include <optional>
 
 #include "kernels/core/errors.h"
@@ -74,12 +72,15 @@ absl::StatusOr<SolvePlan> PlanSolve(const ArraySpec& a, const ArraySpec& b) {
   SOLVENT_RETURN_IF_ERROR(Within("x", x.status()));
   SOLVENT_ASSIGN_OR_RETURN(const ArraySpec status,
                            ArraySpec::Create(Dtype::kUint8, *batch));
-  return SolvePlan{.outputs = {*x, status},
-                   .units = status.elements(),
-                   .dtype = a.dtype(),
-                   .order = static_cast<int>(order),
-                   .columns = static_cast<int>(columns),
-                   .batch = Broadcast(a_batch, b_batch)};
+  return SolvePlan{
+      .outputs = {*x, status},
+      .units = status.elements(),
+      .dtype = a.dtype(),
+      .order = static_cast<int>(order),
+      .columns = static_cast<int>(columns),
+      .batch = Broadcast(a_batch, b_batch),
+      .shares_inputs = ElementCount(a_batch) != status.elements() ||
+                       ElementCount(b_batch) != status.elements()};
 }
 
 Cost CostOf(const SolvePlan& plan, DeviceKind kind) {
@@ -92,6 +93,20 @@ Cost CostOf(const SolvePlan& plan, DeviceKind kind) {
           .seconds_per_unit = kind == DeviceKind::kCpu
                                   ? elements * 1e-8 + flops / 2e10
                                   : elements * 1e-11 + flops / 2e12};
+}
+
+// A library's arithmetic may depend on the size of the batch.
+std::string StackKeyOf(const SolvePlan& plan) {
+  if (plan.order > kMaxSmallOrder || plan.shares_inputs) return "";
+  return absl::StrCat("solve ", SizeOf(plan.dtype), " ", plan.order, " ",
+                      plan.columns);
+}
+
+SolvePlan Stacked(const SolvePlan& plan, int64_t units) {
+  const auto batch_of = [&](int64_t columns) {
+    return ArraySpec::Create(plan.dtype, {units, plan.order, columns}).value();
+  };
+  return PlanSolve(batch_of(plan.order), batch_of(plan.columns)).value();
 }
 
 }  // namespace solvent::kernels

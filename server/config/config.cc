@@ -73,6 +73,13 @@ absl::StatusOr<int64_t> ParseMessageSize(const std::string& text) {
       "expected less than 2GiB, which is protobuf's limit");
 }
 
+// The server looks at these on a timer, which a tiny one would set spinning.
+absl::StatusOr<std::chrono::nanoseconds> ParseTimeout(const std::string& text) {
+  SOLVENT_ASSIGN_OR_RETURN(const auto duration, ParseDuration(text));
+  if (duration >= std::chrono::milliseconds(10)) return duration;
+  return absl::InvalidArgumentError("expected a duration of at least 10ms");
+}
+
 absl::Status CheckExposure(const Address& listen, bool insecure) {
   if (insecure || listen.IsLoopback()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(
@@ -101,8 +108,15 @@ std::variant<Config, Exit> ParseCommandLine(int argc, char** argv) {
             "list such as cuda:0,cuda:1 or cpu:0,cpu:1",
             config.devices, ParseDeviceChoice);
   flags.Add("--device-memory", "SIZE", "auto",
-            "Each worker's memory for jobs; auto is its share of what is free",
+            "Each worker's memory for jobs and resident arrays; auto is its "
+            "share of what is free",
             config.device_memory, ParseDeviceMemory);
+  flags.Add("--resident-share", "FRACTION", "0.75",
+            "How much of each worker's memory resident arrays may take",
+            config.resident_share, ParseFraction);
+  flags.Add("--array-ttl", "DURATION", "10m",
+            "How long a resident array lasts with no use and no renewal",
+            config.array_ttl, ParseTimeout);
   flags.Add("--queue-memory", "SIZE", "2GiB",
             "Host memory for the inputs and results of all accepted jobs",
             config.queue_memory, ParseSize);
@@ -112,6 +126,9 @@ std::variant<Config, Exit> ParseCommandLine(int argc, char** argv) {
   flags.Add("--max-message-size", "SIZE", "256MiB",
             "The largest request or reply", config.max_message_size,
             ParseMessageSize);
+  flags.Add("--stall-timeout", "DURATION", "30s",
+            "How long a stream may keep the server waiting for each MiB",
+            config.stall_timeout, ParseTimeout);
   flags.Add("--drain-timeout", "DURATION", "30s",
             "How long accepted jobs may take after SIGTERM or Ctrl-C",
             config.drain_timeout, ParseDuration);

@@ -18,9 +18,12 @@ struct Config {
   Address metrics_listen;
   DeviceChoice devices;
   std::optional<int64_t> device_memory;
+  double resident_share = 0;
+  std::chrono::nanoseconds array_ttl{};
   int64_t queue_memory = 0;
   int64_t queue_jobs = 0;
   int64_t max_message_size = 0;
+  std::chrono::nanoseconds stall_timeout{};
   std::chrono::nanoseconds drain_timeout{};
 };
 

@@ -119,6 +119,14 @@ absl::StatusOr<std::chrono::nanoseconds> ParseDuration(
   return Expected("a duration of at most a year, such as 30s or 10m");
 }
 
+absl::StatusOr<double> ParseFraction(const std::string& text) {
+  double fraction = 0;
+  if (absl::SimpleAtod(text, &fraction) && fraction > 0 && fraction <= 1) {
+    return fraction;
+  }
+  return Expected("a number above 0 and at most 1, such as 0.75");
+}
+
 absl::StatusOr<bool> ParseSwitch(const std::string& text) {
   bool on = false;
   if (absl::SimpleAtob(text, &on)) return on;

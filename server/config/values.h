@@ -40,6 +40,7 @@ absl::StatusOr<DeviceChoice> ParseDeviceChoice(const std::string& text);
 absl::StatusOr<int64_t> ParseSize(const std::string& text);
 absl::StatusOr<int64_t> ParseCount(const std::string& text);
 absl::StatusOr<std::chrono::nanoseconds> ParseDuration(const std::string& text);
+absl::StatusOr<double> ParseFraction(const std::string& text);
 absl::StatusOr<bool> ParseSwitch(const std::string& text);
 
 }  // namespace solvent::server

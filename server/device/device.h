@@ -49,9 +49,9 @@ struct DeviceInfo {
   kernels::DeviceKind kind = kernels::DeviceKind::kCpu;
   std::string model;
   std::string uuid;          // Empty unless it is a GPU.
-  int64_t memory_bytes = 0;  // The budget for jobs.
-  int streams = 1;
-  // A job with no more staging than this borrows it, and copies nothing.
+  int64_t memory_bytes = 0;  // The budget for jobs and resident arrays.
+  int streams = 1;           // For jobs.
+  // A job whose arrays take no more than this borrows its staging.
   int64_t in_place_bytes = 0;
 };
 
@@ -61,6 +61,8 @@ class Device {
 
   virtual const DeviceInfo& info() const = 0;
   virtual Stream& stream(int index) = 0;
+  // One more than info() counts, so that arrays move while every job computes.
+  virtual Stream& transfer_stream() = 0;
 };
 
 // A device that is yet to be opened.

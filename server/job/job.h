@@ -4,20 +4,25 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <string>
-
-#include <absl/status/status.h>
+#include <vector>
 
 #include "kernels/core/span.h"
+#include "server/job/layout.h"
 #include "server/job/plan.h"
+#include "server/job/resident.h"
 
 namespace solvent::server {
 
 using Clock = std::chrono::steady_clock;
 
+inline double ToSeconds(Clock::duration duration) {
+  return std::chrono::duration<double>(duration).count();
+}
+
 inline double SecondsBetween(Clock::time_point start, Clock::time_point end) {
-  return std::chrono::duration<double>(end - start).count();
+  return ToSeconds(end - start);
 }
 
 struct JobReport {
@@ -25,26 +30,44 @@ struct JobReport {
   double queue_seconds = 0;
   double transfer_seconds = 0;
   double compute_seconds = 0;
+  int launch_jobs = 1;  // How many shared its launch, itself included.
 };
 
-// An admitted job. One party has it at a time: the caller until Submit, then
-// the runtime, then a worker, and the caller again from `done` on. Only
-// `cancelled` is shared.
+// An admitted job. One party has it at a time: the caller, except from Bind or
+// Submit until `done`, when the runtime or a worker does. Only the atomics are
+// shared.
 struct Job {
-  // The host memory of an input or a returned value.
+  // The host memory of a value that is staged.
   kernels::HostSpan Staged(ValueId id) const {
+    return {staging.data + *layout.places[id].staging_offset,
+            plan.values()[id].spec.bytes()};
+  }
+
+  kernels::HostSpan RingMemory() const {
+    return {staging.data + staging.size - layout.ring_bytes, layout.ring_bytes};
+  }
+
+  // A value that is not transient, as the worker's store knows it.
+  StoredArray Stored(ValueId id) const {
     const PlannedValue& value = plan.values()[id];
-    return {staging.data + *value.staging_offset, value.spec.bytes()};
+    if (layout.places[id].storage == Storage::kResident) return *value.resident;
+    return {first_array + id, *device, value.spec};
   }
 
   uint64_t id = 0;
   JobPlan plan;
+  JobLayout layout;
   kernels::HostSpan staging;
+  std::optional<int> device;      // Known once nothing else could be chosen.
+  ArrayId first_array = 0;        // Of a run of ids, one for each value.
+  std::vector<ResidentRef> kept;  // As plan.kept(). Filled once it succeeds.
+
   Clock::time_point deadline = Clock::time_point::max();
   Clock::time_point submitted;
   JobReport report;
-  std::function<void(absl::Status)> done;
+
   std::atomic<bool> cancelled = false;
+  std::atomic<double> progress = 0;  // From 0 to 1.
 };
 
 }  // namespace solvent::server

@@ -1,15 +1,15 @@
-// A validated job: its arrays, its steps, and the memory they need. Pure.
+// A validated job: its arrays, its steps, and what becomes of each array. Pure.
 
 #ifndef SOLVENT_SERVER_JOB_PLAN_H_
 #define SOLVENT_SERVER_JOB_PLAN_H_
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "kernels/core/array_spec.h"
 #include "kernels/core/operation.h"
+#include "server/job/resident.h"
 
 namespace solvent::server {
 
@@ -20,12 +20,21 @@ inline constexpr int kMaxInputs = 1024;
 // An index into JobPlan::values().
 using ValueId = int;
 
+// How an array travels between the client and the server, if it does.
+enum class Transport {
+  kNone,
+  kWhole,   // It must lie in host memory all at once.
+  kChunks,  // It may pass through host memory piece by piece.
+};
+
 struct PlannedValue {
   kernels::ArraySpec spec;
-  // Where it lies in the job's staging, if it is an input or is returned.
-  std::optional<int64_t> staging_offset;
-  // The step after which its device memory is freed, unless it is returned.
-  std::optional<int> last_step;
+  bool is_input = false;
+  // Towards the server for an input, and back for a step's output.
+  Transport transport = Transport::kNone;
+  ResidentRef resident;  // Set for an input that is on a device already.
+  bool kept = false;
+  int last_step = 0;  // The last that reads or writes it.
 };
 
 struct PlannedStep {
@@ -34,38 +43,33 @@ struct PlannedStep {
   std::vector<ValueId> outputs;
 };
 
-struct JobNeeds {
-  int64_t device_bytes = 0;  // At the peak, scratch included.
-  double seconds = 0;
-};
-
 class JobPlan {
  public:
-  ValueId AddInput(const kernels::ArraySpec& spec);
+  // An input that does not travel is blank memory, good only for keeping.
+  ValueId AddInput(const kernels::ArraySpec& spec,
+                   Transport transport = Transport::kWhole);
+  ValueId AddInput(ResidentRef resident);
   // `operation` must have been planned for the specs of `inputs`.
   const PlannedStep& AddStep(
       std::unique_ptr<const kernels::Operation> operation,
       std::vector<ValueId> inputs);
-  // Call at most once for a step's output, after the last AddStep.
-  void Return(ValueId value);
+
+  // Each at most once for a value. Only a step's output can be returned.
+  void Return(ValueId value, Transport transport = Transport::kWhole);
+  void Keep(ValueId value);
 
   const std::vector<PlannedValue>& values() const { return values_; }
   const std::vector<PlannedStep>& steps() const { return steps_; }
   const std::vector<ValueId>& inputs() const { return inputs_; }
   const std::vector<ValueId>& returned() const { return returned_; }
-
-  // Host memory for the inputs and the returned values together.
-  int64_t staging_bytes() const { return staging_bytes_; }
-  JobNeeds NeedsOn(kernels::DeviceKind kind) const;
+  const std::vector<ValueId>& kept() const { return kept_; }
 
  private:
-  void Stage(PlannedValue& value);
-
   std::vector<PlannedValue> values_;
   std::vector<PlannedStep> steps_;
   std::vector<ValueId> inputs_;
   std::vector<ValueId> returned_;
-  int64_t staging_bytes_ = 0;
+  std::vector<ValueId> kept_;
 };
 
 }  // namespace solvent::server

@@ -25,11 +25,16 @@ JobMetrics::JobMetrics(const std::vector<std::string>& ops,
                      .Name("solvent_job_phase_seconds")
                      .Help("Time that jobs which started spent in each phase.")
                      .Register(*registry_);
+  auto& coalesced = prometheus::BuildCounter()
+                        .Name("solvent_coalesced_jobs_total")
+                        .Help("Jobs that shared their launch with others.")
+                        .Register(*registry_);
   const prometheus::Histogram::BucketBoundaries buckets = {
       1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03,
       0.1,  0.3,  1,    3,    10,   30,   100};
   for (const std::string& op : ops) {
     OpSeries& series = ops_[op];
+    series.coalesced = &coalesced.Add({{"op", op}});
     for (const auto& [phase, seconds] : kPhases) {
       series.phases.push_back(
           &phases.Add({{"op", op}, {"phase", phase}}, buckets));
@@ -53,6 +58,7 @@ void JobMetrics::Record(const std::string& op, absl::StatusCode code,
           ? *series.successes_by_device.at(report.device)
           : Jobs(op, report.device, code);
   jobs.Increment();
+  if (report.launch_jobs > 1) series.coalesced->Increment();
   for (size_t i = 0; i < std::size(kPhases); ++i) {
     series.phases[i]->Observe(report.*kPhases[i].second);
   }

@@ -35,6 +35,7 @@ class JobMetrics {
   // Kept, since looking a series up by its labels takes microseconds.
   struct OpSeries {
     std::vector<prometheus::Histogram*> phases;
+    prometheus::Counter* coalesced = nullptr;
     absl::flat_hash_map<std::string, prometheus::Counter*> successes_by_device;
   };
 

@@ -46,11 +46,16 @@ void AddWorker(const WorkerLoad& worker, Scrape& scrape) {
              "Wall time with computation in flight.", worker.busy_seconds,
              MetricType::Counter);
   scrape.Add("solvent_pool_used_bytes",
-             "Device memory reserved by running jobs.", worker.reserved_bytes);
-  scrape.Add("solvent_pool_limit_bytes", "Device memory that jobs may use.",
+             "Device memory held by running jobs and resident arrays.",
+             worker.used_bytes());
+  scrape.Add("solvent_pool_limit_bytes",
+             "Device memory that jobs and resident arrays may use.",
              worker.info.memory_bytes);
-  // Every array belongs to a job, and goes with it.
-  scrape.Add("solvent_resident_bytes", "Device memory kept between jobs.", 0);
+  scrape.Add("solvent_resident_bytes", "Device memory held by resident arrays.",
+             worker.resident_bytes);
+  scrape.Add("solvent_resident_limit_bytes",
+             "Device memory that resident arrays may use.",
+             worker.resident_limit_bytes);
 }
 
 void AddGpu(const GpuReading& gpu, Scrape& scrape) {
@@ -72,7 +77,8 @@ bool IsGpu(const WorkerLoad& worker) { return !worker.info.uuid.empty(); }
 
 }  // namespace
 
-LoadMetrics::LoadMetrics(const Runtime& runtime) : runtime_(runtime) {
+LoadMetrics::LoadMetrics(const Runtime& runtime, const ArrayTable& arrays)
+    : runtime_(runtime), arrays_(arrays) {
   if (std::ranges::none_of(runtime.Load().workers, IsGpu)) return;
   absl::StatusOr<std::unique_ptr<Nvml>> nvml = Nvml::Load();
   if (nvml.ok()) {
@@ -89,8 +95,13 @@ std::vector<prometheus::MetricFamily> LoadMetrics::Collect() const {
   scrape.Add("solvent_queue_jobs", "Jobs waiting for a device.",
              load.queue_jobs);
   scrape.Add("solvent_queue_bytes",
-             "Host memory held by accepted jobs, waiting or running.",
+             "Host memory held by accepted jobs and transfers.",
              load.queue_bytes);
+  scrape.Add("solvent_resident_arrays", "Handles that are live.",
+             arrays_.size());
+  scrape.Add("solvent_arrays_expired_total",
+             "Resident arrays freed because their leases ended.",
+             arrays_.expired(), MetricType::Counter);
   std::set<std::string> gpus;  // Once each, so that sums over them are right.
   for (const WorkerLoad& worker : load.workers) {
     scrape.SetDevice(worker.name);

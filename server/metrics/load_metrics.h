@@ -7,21 +7,23 @@
 #include <prometheus/collectable.h>
 #include <prometheus/metric_family.h>
 
+#include "server/arrays/array_table.h"
 #include "server/metrics/nvml.h"
 #include "server/runtime/runtime.h"
 
 namespace solvent::server {
 
 // The state of the queue and the devices, read at each scrape, so it costs jobs
-// nothing. `runtime` must outlive it.
+// nothing. Its arguments must outlive it.
 class LoadMetrics final : public prometheus::Collectable {
  public:
-  explicit LoadMetrics(const Runtime& runtime);
+  LoadMetrics(const Runtime& runtime, const ArrayTable& arrays);
 
   std::vector<prometheus::MetricFamily> Collect() const override;
 
  private:
   const Runtime& runtime_;
+  const ArrayTable& arrays_;
   std::unique_ptr<Nvml> nvml_;  // Null without a GPU, or without NVML.
 };
 

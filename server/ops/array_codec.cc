@@ -25,17 +25,15 @@ constexpr std::pair<v1::Dtype, Dtype> kDtypes[] = {
     {v1::DTYPE_INT64, Dtype::kInt64},
 };
 
-absl::StatusOr<Dtype> DtypeOf(const v1::Array& array) {
+absl::StatusOr<Dtype> DtypeOf(v1::Dtype given) {
   for (const auto& [wire, dtype] : kDtypes) {
-    if (array.dtype() == wire) return dtype;
+    if (given == wire) return dtype;
   }
-  if (array.dtype() != v1::DTYPE_UNSPECIFIED) {
-    return Error(Reason::kBadDtype, "dtype is ",
-                 static_cast<int>(array.dtype()),
+  if (given != v1::DTYPE_UNSPECIFIED) {
+    return Error(Reason::kBadDtype, "dtype is ", static_cast<int>(given),
                  ", which this server does not know; expected DTYPE_FLOAT32 or "
                  "DTYPE_FLOAT64");
   }
-  if (!array.values().empty()) return Dtype::kFloat64;
   return Error(Reason::kBadDtype,
                "the array is missing, or its dtype is; expected DTYPE_FLOAT32 "
                "or DTYPE_FLOAT64");
@@ -68,11 +66,19 @@ void EncodeValues(HostSpan source, v1::Array& array) {
 
 }  // namespace
 
+absl::StatusOr<ArraySpec> SpecOf(v1::Dtype dtype, kernels::ShapeView shape) {
+  SOLVENT_ASSIGN_OR_RETURN(const Dtype known, DtypeOf(dtype));
+  return ArraySpec::Create(known, shape);
+}
+
 absl::StatusOr<ArraySpec> SpecOf(const v1::Array& array) {
-  SOLVENT_ASSIGN_OR_RETURN(const Dtype dtype, DtypeOf(array));
+  const bool implied =
+      array.dtype() == v1::DTYPE_UNSPECIFIED && !array.values().empty();
   kernels::Shape shape(array.shape().begin(), array.shape().end());
   if (shape.empty() && array.values_size() > 1) shape = {array.values_size()};
-  SOLVENT_ASSIGN_OR_RETURN(ArraySpec spec, ArraySpec::Create(dtype, shape));
+  SOLVENT_ASSIGN_OR_RETURN(
+      ArraySpec spec,
+      SpecOf(implied ? v1::DTYPE_FLOAT64 : array.dtype(), shape));
   SOLVENT_RETURN_IF_ERROR(array.values().empty() ? CheckData(array, spec)
                                                  : CheckValues(array, spec));
   return spec;
@@ -88,21 +94,26 @@ void DecodeArray(const v1::Array& array, HostSpan target) {
   }
 }
 
-int64_t EncodedBytes(const ArraySpec& spec, Encoding encoding) {
+int64_t SpecBytes(const ArraySpec& spec) {
   constexpr int64_t kVarintBytes = 10;
   constexpr int64_t kFieldHeaders = 32;
-  return kFieldHeaders + kVarintBytes * spec.rank() +
-         (encoding == Encoding::kBytes
-              ? spec.bytes()
-              : spec.elements() * SizeOf(Dtype::kFloat64));
+  return kFieldHeaders + kVarintBytes * spec.rank();
+}
+
+int64_t EncodedBytes(const ArraySpec& spec, Encoding encoding) {
+  return SpecBytes(spec) + (encoding == Encoding::kBytes
+                                ? spec.bytes()
+                                : spec.elements() * SizeOf(Dtype::kFloat64));
+}
+
+v1::Dtype WireDtype(Dtype dtype) {
+  return std::ranges::find(kDtypes, dtype, &std::pair<v1::Dtype, Dtype>::second)
+      ->first;
 }
 
 void EncodeArray(const ArraySpec& spec, HostSpan source, Encoding encoding,
                  v1::Array& array) {
-  for (const auto& [wire, dtype] : kDtypes) {
-    if (spec.dtype() == dtype) array.set_dtype(wire);
-  }
-  array.mutable_shape()->Add(spec.shape().begin(), spec.shape().end());
+  EncodeSpec(spec, array);
   if (encoding == Encoding::kBytes) {
     array.mutable_data()->assign(reinterpret_cast<const char*>(source.data),
                                  source.size);

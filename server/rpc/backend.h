@@ -4,18 +4,21 @@
 #include <cstdint>
 #include <string>
 
+#include "server/arrays/array_table.h"
 #include "server/metrics/job_metrics.h"
 #include "server/runtime/runtime.h"
-#include "server/scheduler/scheduler.h"
+#include "server/scheduler/types.h"
 
 namespace solvent::server {
 
 // What the RPCs are answered from. It outlives every call.
 struct Backend {
   Runtime& runtime;
+  ArrayTable& arrays;
   JobMetrics& metrics;
   std::string replica_id;
   int64_t max_message_bytes = 0;
+  Clock::duration stall_timeout{};
   QueueLimits queue_limits;
 };
 

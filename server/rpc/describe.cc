@@ -15,7 +15,9 @@ void DescribeWorker(const WorkerLoad& worker, v1::Device& device) {
   device.set_uuid(worker.info.uuid);
   device.mutable_cores()->Add(worker.cores.begin(), worker.cores.end());
   device.set_pool_limit_bytes(worker.info.memory_bytes);
-  device.set_pool_used_bytes(worker.reserved_bytes);
+  device.set_pool_used_bytes(worker.used_bytes());
+  device.set_resident_bytes(worker.resident_bytes);
+  device.set_resident_limit_bytes(worker.resident_limit_bytes);
   device.set_running_jobs(worker.running_jobs);
   device.set_finished_jobs(worker.finished_jobs);
   device.set_busy_seconds(worker.busy_seconds);
@@ -23,8 +25,9 @@ void DescribeWorker(const WorkerLoad& worker, v1::Device& device) {
 
 }  // namespace
 
-v1::DescribeResponse Describe(const Backend& backend) {
-  v1::DescribeResponse response;
+absl::Status Answer(const Backend& backend,
+                    const v1::DescribeRequest& /*request*/,
+                    v1::DescribeResponse& response) {
   response.set_version(SOLVENT_VERSION);
   response.set_replica_id(backend.replica_id);
 
@@ -36,6 +39,8 @@ v1::DescribeResponse Describe(const Backend& backend) {
   limits.set_max_matrix_elements(kernels::kMaxMatrixElements);
   limits.set_max_queue_jobs(backend.queue_limits.jobs);
   limits.set_max_queue_bytes(backend.queue_limits.bytes);
+  limits.set_array_ttl_seconds(ToSeconds(backend.arrays.lease()));
+  limits.set_stall_timeout_seconds(ToSeconds(backend.stall_timeout));
 
   const RuntimeLoad load = backend.runtime.Load();
   for (const WorkerLoad& worker : load.workers) {
@@ -43,7 +48,8 @@ v1::DescribeResponse Describe(const Backend& backend) {
   }
   response.set_queue_jobs(load.queue_jobs);
   response.set_queue_bytes(load.queue_bytes);
-  return response;
+  response.set_resident_arrays(backend.arrays.size());
+  return absl::OkStatus();
 }
 
 }  // namespace solvent::server

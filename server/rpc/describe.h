@@ -6,7 +6,8 @@
 
 namespace solvent::server {
 
-v1::DescribeResponse Describe(const Backend& backend);
+absl::Status Answer(const Backend& backend, const v1::DescribeRequest& request,
+                    v1::DescribeResponse& response);
 
 }  // namespace solvent::server
 

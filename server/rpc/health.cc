@@ -1,7 +1,7 @@
 #include "server/rpc/health.h"
 
-#include "server/rpc/pollers.h"
-#include "server/rpc/unary_call.h"
+#include "server/rpc/transport/pollers.h"
+#include "server/rpc/transport/unary_call.h"
 #include "solvent/v1/service.grpc.pb.h"
 
 namespace solvent::server {

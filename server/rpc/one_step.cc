@@ -24,6 +24,7 @@ v1::Array TakeOutput(v1::RunResponse& run, const char* name) {
 v1::RunRequest AsRun(v1::SolveRequest request) {
   v1::RunRequest run;
   *run.add_steps()->mutable_solve() = request.options();
+  run.set_allocated_job(request.release_job());
   AddInput(run, "a", request.mutable_a());
   AddInput(run, "b", request.mutable_b());
   AddOutput(run, "x");
@@ -34,6 +35,7 @@ v1::RunRequest AsRun(v1::SolveRequest request) {
 v1::RunRequest AsRun(v1::ReduceRequest request) {
   v1::RunRequest run;
   *run.add_steps()->mutable_reduce() = request.options();
+  run.set_allocated_job(request.release_job());
   AddInput(run, "x", request.mutable_x());
   AddOutput(run, "result");
   return run;

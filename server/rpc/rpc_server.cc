@@ -6,24 +6,57 @@
 
 #include <absl/memory/memory.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
+#include "kernels/core/errors.h"
+#include "server/rpc/array_calls.h"
 #include "server/rpc/describe.h"
-#include "server/rpc/one_step.h"
-#include "server/rpc/unary_call.h"
+#include "server/rpc/run_stream.h"
+#include "server/rpc/transport/unary_call.h"
+#include "server/rpc/unary_jobs.h"
 
 namespace solvent::server {
 namespace {
-
-using Service = v1::ComputeService::AsyncService;
 
 // For the last replies to leave. gRPC's own grace period will not do: it
 // answers new calls with CANCELLED, which no client retries.
 constexpr std::chrono::milliseconds kCloseGrace(200);
 
 constexpr std::chrono::milliseconds kDrainCheck(10);
+
+template <typename Request, typename Response>
+Detached ServeJob(const Backend& backend, OpenCalls& open_calls,
+                  // NOLINTNEXTLINE(performance-unnecessary-value-param)
+                  std::shared_ptr<UnaryCall<Request, Response>> call) {
+  open_calls.Open();
+  const absl::Status status = co_await Serve(backend, *call);
+  call->Finish(status, [&open_calls] { open_calls.Close(); });
+}
+
+Task<> Route(const Backend& backend, StreamCall& call) {
+  absl::string_view method = call.method();
+  if (absl::ConsumePrefix(&method, "/solvent.v1.ComputeService/")) {
+    if (method == "RunStream") return ServeRunStream(backend, call);
+    if (method == "WriteArray") return ServeWriteArray(backend, call);
+    if (method == "ReadArray") return ServeReadArray(backend, call);
+  }
+  return [](absl::Status status) -> Task<> {
+    co_return status;
+  }(absl::UnimplementedError(absl::StrCat("this server has no method ",
+                                          kernels::Quoted(call.method()))));
+}
+
+Detached ServeStream(const Backend& backend, OpenCalls& open_calls,
+                     // NOLINTNEXTLINE(performance-unnecessary-value-param)
+                     std::shared_ptr<StreamCall> call) {
+  open_calls.Open();
+  const absl::Status status = co_await Route(backend, *call);
+  (co_await call->Finish(status)).IgnoreError();  // Nobody is left to tell.
+  open_calls.Close();
+}
 
 }  // namespace
 
@@ -41,6 +74,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(self->backend_.max_message_bytes));
   builder.RegisterService(&self->service_);
+  builder.RegisterAsyncGenericService(&self->streams_);
   builder.RegisterService(self->health_.service());
   self->queue_ = builder.AddCompletionQueue();
   self->server_ = builder.BuildAndStart();
@@ -59,7 +93,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
   server_->Shutdown(std::chrono::system_clock::now());
-  jobs_.WaitUntilAnswered(Clock::time_point::max());
+  open_calls_.WaitUntilNone(Clock::time_point::max());
 }
 
 bool RpcServer::Drain(const std::function<bool()>& give_up) {
@@ -67,28 +101,32 @@ bool RpcServer::Drain(const std::function<bool()>& give_up) {
   backend_.runtime.StopAdmitting();
   bool answered = false;
   do {
-    answered = jobs_.WaitUntilAnswered(Clock::now() + kDrainCheck);
+    answered = open_calls_.WaitUntilNone(Clock::now() + kDrainCheck);
   } while (!answered && !give_up());
   std::this_thread::sleep_for(kCloseGrace);
   return answered;
 }
 
 void RpcServer::ListenForCalls(int listeners) {
-  const auto run_job = [this](const auto& call) {
-    jobs_.Handle(call, AsRun(std::move(call->request)),
-                 [response = &call->response](v1::RunResponse run) {
-                   FromRun(std::move(run), *response);
-                 });
+  const auto job = [this](const auto& call) {
+    ServeJob(backend_, open_calls_, call);
   };
-  const auto describe = [this](const auto& call) {
-    call->response = Describe(backend_);
-    call->Finish(absl::OkStatus());
+  const auto query = [this](const auto& call) {
+    call->Finish(Answer(backend_, call->request, call->response));
+  };
+  const auto stream = [this](std::shared_ptr<StreamCall> call) {
+    ServeStream(backend_, open_calls_, std::move(call));
   };
   for (int i = 0; i < listeners; ++i) {
-    ListenUnary(service_, *queue_, &Service::RequestSolve, run_job);
-    ListenUnary(service_, *queue_, &Service::RequestReduce, run_job);
-    ListenUnary(service_, *queue_, &Service::RequestRun, run_job);
-    ListenUnary(service_, *queue_, &Service::RequestDescribe, describe);
+    ListenUnary(service_, *queue_, &Service::RequestSolve, job);
+    ListenUnary(service_, *queue_, &Service::RequestReduce, job);
+    ListenUnary(service_, *queue_, &Service::RequestRun, job);
+    ListenUnary(service_, *queue_, &Service::RequestCreateArray, job);
+    ListenUnary(service_, *queue_, &Service::RequestSealArray, query);
+    ListenUnary(service_, *queue_, &Service::RequestRenewArrays, query);
+    ListenUnary(service_, *queue_, &Service::RequestReleaseArrays, query);
+    ListenUnary(service_, *queue_, &Service::RequestDescribe, query);
+    StreamCall::Listen(streams_, *queue_, backend_.stall_timeout, stream);
   }
 }
 

@@ -7,13 +7,14 @@
 #include <string>
 
 #include <absl/status/statusor.h>
+#include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/server.h>
 
 #include "server/rpc/backend.h"
 #include "server/rpc/health.h"
-#include "server/rpc/job_handler.h"
-#include "server/rpc/pollers.h"
-#include "solvent/v1/service.grpc.pb.h"
+#include "server/rpc/service.h"
+#include "server/rpc/transport/open_calls.h"
+#include "server/rpc/transport/pollers.h"
 
 namespace solvent::server {
 
@@ -39,8 +40,9 @@ class RpcServer {
   void ListenForCalls(int listeners);
 
   const Backend backend_;
-  JobHandler jobs_{backend_};
-  v1::ComputeService::AsyncService service_;
+  OpenCalls open_calls_;
+  Service service_;
+  grpc::AsyncGenericService streams_;
   HealthService health_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;

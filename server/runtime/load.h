@@ -12,10 +12,14 @@
 namespace solvent::server {
 
 struct WorkerLoad {
+  int64_t used_bytes() const { return reserved_bytes + resident_bytes; }
+
   std::string name;
   DeviceInfo info;
   std::vector<int> cores;
-  int64_t reserved_bytes = 0;
+  int64_t reserved_bytes = 0;  // By jobs.
+  int64_t resident_bytes = 0;
+  int64_t resident_limit_bytes = 0;
   int64_t running_jobs = 0;
   int64_t finished_jobs = 0;
   double busy_seconds = 0;

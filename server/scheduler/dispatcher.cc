@@ -119,7 +119,18 @@ std::optional<Dispatcher::Match> Dispatcher::MatchFromTheLine() const {
 }
 
 Entry* Dispatcher::NextJobOf(int device) const {
-  const std::array<int64_t, kKinds> openings = OpeningsOn(device);
+  const Openings openings = OpeningsOn(device);
+  // A holder may be waiting for the memory of streams, so whatever their
+  // priority, short jobs must not pass them too.
+  if (HolderOf(device)) {
+    Openings for_streams = openings;
+    for_streams[kShortJob] = kClosed;
+    if (Entry* job = FirstToFill(device, for_streams)) return job;
+  }
+  return FirstToFill(device, openings);
+}
+
+Entry* Dispatcher::FirstToFill(int device, const Openings& openings) const {
   PriorityShares::ByAccount<Entry*> candidates{};
   for (int priority = 0; priority < kPriorities; ++priority) {
     const WaitingLine& line = lines_[priority];
@@ -138,29 +149,33 @@ Entry* Dispatcher::NextJobOf(int device) const {
   return shares_[device].Choose(candidates);
 }
 
-std::array<int64_t, kKinds> Dispatcher::OpeningsOn(int device) const {
+Dispatcher::Openings Dispatcher::OpeningsOn(int device) const {
   const DeviceLedger& ledger = devices_[device];
-  const auto hold = std::ranges::find(holds_, device, &Match::device);
-  std::array<int64_t, kKinds> openings;
+  const Entry* holder = HolderOf(device);
+  Openings openings;
   openings.fill(kClosed);
 
   // A ticket for no bytes and no slot takes nothing from a holder.
   const int64_t room = ledger.room();
-  openings[kMemoryOnly] =
-      hold == holds_.end() ? room : std::min<int64_t>(room, 0);
+  openings[kMemoryOnly] = holder ? std::min<int64_t>(room, 0) : room;
   // A hold is made only with a slot free, when every kind can compete for it.
   if (!ledger.HasFreeSlot()) return openings;
 
   openings[kShortSlot] = kAnySize;
   if (ledger.TakesLongJobs()) openings[kLongSlot] = kAnySize;
-  if (hold == holds_.end()) {
+  if (!holder) {
     openings[kShortJob] = openings[kMemoryOnly] = ledger.usable_bytes();
     if (ledger.TakesLongJobs()) openings[kLongJob] = ledger.usable_bytes();
-  } else if (!ledger.CanStartSoon(*hold->job)) {
+  } else if (!ledger.CanStartSoon(*holder)) {
     // The holder waits for something lasting, so short jobs cost it little.
     openings[kShortJob] = room;
   }
   return openings;
+}
+
+const Entry* Dispatcher::HolderOf(int device) const {
+  const auto hold = std::ranges::find(holds_, device, &Match::device);
+  return hold == holds_.end() ? nullptr : hold->job;
 }
 
 // Riders of the leader's priority board first. Others only use what is left of

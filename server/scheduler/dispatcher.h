@@ -41,6 +41,10 @@ class Dispatcher {
     int device = 0;
   };
 
+  // The most bytes that a device's next job of each kind may take. Negative
+  // for a kind that must wait.
+  using Openings = std::array<int64_t, kKinds>;
+
   // Puts holders whose device has become too small back in the line.
   void DropFutileHolds();
   std::optional<Match> MatchAHolder() const;
@@ -49,8 +53,9 @@ class Dispatcher {
   // busy one whose next job cannot.
   std::optional<Match> MatchFromTheLine() const;
   Entry* NextJobOf(int device) const;
-  // The most bytes that a next job of each kind may take. Negative for none.
-  std::array<int64_t, kKinds> OpeningsOn(int device) const;
+  Entry* FirstToFill(int device, const Openings& openings) const;
+  Openings OpeningsOn(int device) const;
+  const Entry* HolderOf(int device) const;
 
   // Starts a job that has left the line, with any others of its group. Returns
   // what those of its own priority cost together.

@@ -28,12 +28,13 @@ class CpuDevice final : public Device, private Stream {
               .model =
                   absl::StrCat("CPU (OpenBLAS ", openblas_get_corename(), ")"),
               .memory_bytes = memory_bytes,
-              // The second lets a short job run between a long one's slices.
-              .streams = 2,
+              // Two clients' long jobs, and short ones between their slices.
+              .streams = 3,
               .in_place_bytes = std::numeric_limits<int64_t>::max()} {}
 
   const DeviceInfo& info() const override { return info_; }
   Stream& stream(int) override { return *this; }
+  Stream& transfer_stream() override { return *this; }
 
  private:
   absl::StatusOr<DeviceBuffer> Allocate(int64_t bytes) override {

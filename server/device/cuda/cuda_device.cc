@@ -25,8 +25,8 @@ namespace {
 
 using kernels::Check;
 
-// One job copying in, one computing and one copying out.
-constexpr int kStreams = 3;
+// One job copying in, one computing, one copying out, and one for short jobs.
+constexpr int kStreams = 4;
 // Up to here, reading host memory over the bus beats the copies' fixed costs.
 constexpr int64_t kInPlaceBytes = 64 << 10;
 // The pool grows in large pieces, so it may hold this much beyond the budget.
@@ -90,11 +90,13 @@ class CudaDevice final : public Device {
                                CudaStream::Create(pool_.get()));
       SOLVENT_RETURN_IF_ERROR(WarmUp(*streams_.back()));
     }
+    SOLVENT_ASSIGN_OR_RETURN(transfer_stream_, CudaStream::Create(pool_.get()));
     return absl::OkStatus();
   }
 
   const DeviceInfo& info() const override { return info_; }
   Stream& stream(int index) override { return *streams_[index]; }
+  Stream& transfer_stream() override { return *transfer_stream_; }
 
  private:
   absl::Status Pin(kernels::HostSpan staging) {
@@ -129,6 +131,7 @@ class CudaDevice final : public Device {
   Handle<void*, cudaHostUnregister> pinning_;
   Handle<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   std::vector<std::unique_ptr<CudaStream>> streams_;
+  std::unique_ptr<CudaStream> transfer_stream_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Waking a thread takes longer than a small job. So after any event, a thread
 // with cores to spare polls for the next one before it sleeps.
 
-#ifndef SOLVENT_SERVER_RUNTIME_SPIN_H_
-#define SOLVENT_SERVER_RUNTIME_SPIN_H_
+#ifndef SOLVENT_SERVER_WORKER_SPIN_H_
+#define SOLVENT_SERVER_WORKER_SPIN_H_
 
 #include <chrono>
 #include <cstddef>
@@ -14,4 +14,4 @@ inline constexpr size_t kCoresToSpin = 4;
 
 }  // namespace solvent::server
 
-#endif  // SOLVENT_SERVER_RUNTIME_SPIN_H_
+#endif  // SOLVENT_SERVER_WORKER_SPIN_H_

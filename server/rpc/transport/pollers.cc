@@ -1,11 +1,11 @@
-#include "server/rpc/pollers.h"
+#include "server/rpc/transport/pollers.h"
 
 #include <algorithm>
 #include <chrono>
 #include <memory>
 
 #include "server/device/cores.h"
-#include "server/runtime/spin.h"
+#include "server/worker/spin.h"
 
 namespace solvent::server {
 namespace {

@@ -1,24 +1,13 @@
-#include "server/rpc/call.h"
+#include "server/rpc/transport/call.h"
 
 #include <chrono>
-#include <string>
 #include <utility>
+
+#include <grpcpp/alarm.h>
 
 #include "kernels/core/errors.h"
 
 namespace solvent::server {
-namespace {
-
-// The one place where errors become gRPC's. The two share their numbers.
-grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
-  if (const std::string reason = kernels::ReasonName(status); !reason.empty()) {
-    context.AddTrailingMetadata("solvent-error-reason", reason);
-  }
-  return {static_cast<grpc::StatusCode>(status.code()),
-          std::string(status.message())};
-}
-
-}  // namespace
 
 Clock::time_point Call::deadline() const {
   // Further off than this is no deadline, and could overflow the clock.
@@ -26,6 +15,12 @@ Clock::time_point Call::deadline() const {
   const auto remaining = context_.deadline() - std::chrono::system_clock::now();
   return remaining > kForever ? Clock::time_point::max()
                               : Clock::now() + remaining;
+}
+
+absl::Status Call::CheckAlive() const {
+  const std::lock_guard lock(mutex_);
+  if (!cancelled_) return absl::OkStatus();
+  return kernels::Error(kernels::Reason::kCancelled, "the client has gone");
 }
 
 void Call::OnCancel(std::function<void()> cancel) {
@@ -40,18 +35,10 @@ void Call::OnCancel(std::function<void()> cancel) {
 }
 
 void Call::Post(std::function<void()> work) {
-  // The queue's thread may drop the call before Set returns.
-  const std::shared_ptr<Call> self = shared_from_this();
-  alarm_ = std::make_unique<grpc::Alarm>();
-  alarm_->Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC),
-              new Tag([self, work = std::move(work)](bool) { work(); }));
-}
-
-void Call::Finish(const absl::Status& status, std::function<void()> sent) {
-  const std::shared_ptr<Call> self = shared_from_this();
-  Send(ToGrpc(status, context_), new Tag([self, sent = std::move(sent)](bool) {
-         if (sent) sent();
-       }));
+  // The queue's thread may drop the tag, and the call, before Set returns.
+  const auto alarm = std::make_shared<grpc::Alarm>();
+  alarm->Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC),
+             new Tag([alarm, work = std::move(work)](bool) { work(); }));
 }
 
 Tag* Call::WatchForCancellation() {
@@ -62,9 +49,19 @@ Tag* Call::WatchForCancellation() {
     const std::function<void()> cancel = std::move(cancel_);
     lock.unlock();
     if (cancel) cancel();
+    WasCancelled();
   });
   context_.AsyncNotifyWhenDone(tag);
   return tag;
+}
+
+// The two kinds of status share their numbers.
+grpc::Status Call::ToGrpc(const absl::Status& status) {
+  if (const std::string reason = kernels::ReasonName(status); !reason.empty()) {
+    context_.AddTrailingMetadata("solvent-error-reason", reason);
+  }
+  return {static_cast<grpc::StatusCode>(status.code()),
+          std::string(status.message())};
 }
 
 }  // namespace solvent::server

@@ -1,5 +1,5 @@
-#ifndef SOLVENT_SERVER_RUNTIME_BUSY_CLOCK_H_
-#define SOLVENT_SERVER_RUNTIME_BUSY_CLOCK_H_
+#ifndef SOLVENT_SERVER_WORKER_BUSY_CLOCK_H_
+#define SOLVENT_SERVER_WORKER_BUSY_CLOCK_H_
 
 #include <algorithm>
 #include <atomic>
@@ -45,4 +45,4 @@ class BusyClock {
 
 }  // namespace solvent::server
 
-#endif  // SOLVENT_SERVER_RUNTIME_BUSY_CLOCK_H_
+#endif  // SOLVENT_SERVER_WORKER_BUSY_CLOCK_H_

@@ -1,5 +1,5 @@
-#ifndef SOLVENT_SERVER_RPC_POLLERS_H_
-#define SOLVENT_SERVER_RPC_POLLERS_H_
+#ifndef SOLVENT_SERVER_RPC_TRANSPORT_POLLERS_H_
+#define SOLVENT_SERVER_RPC_TRANSPORT_POLLERS_H_
 
 #include <atomic>
 #include <functional>
@@ -44,4 +44,4 @@ class Pollers {
 
 }  // namespace solvent::server
 
-#endif  // SOLVENT_SERVER_RPC_POLLERS_H_
+#endif  // SOLVENT_SERVER_RPC_TRANSPORT_POLLERS_H_

@@ -1,5 +1,5 @@
-#ifndef SOLVENT_SERVER_RPC_UNARY_CALL_H_
-#define SOLVENT_SERVER_RPC_UNARY_CALL_H_
+#ifndef SOLVENT_SERVER_RPC_TRANSPORT_UNARY_CALL_H_
+#define SOLVENT_SERVER_RPC_TRANSPORT_UNARY_CALL_H_
 
 #include <functional>
 #include <memory>
@@ -7,7 +7,7 @@
 
 #include <grpcpp/support/async_unary_call.h>
 
-#include "server/rpc/call.h"
+#include "server/rpc/transport/call.h"
 
 namespace solvent::server {
 
@@ -43,18 +43,26 @@ class UnaryCall final : public Call {
   explicit UnaryCall(grpc::ServerCompletionQueue& queue)
       : Call(queue), writer_(&context()) {}
 
+  // Sends the response, or the error. Exactly once, from any thread. `sent`
+  // runs when gRPC has finished with it.
+  void Finish(const absl::Status& status,
+              std::function<void()> sent = nullptr) {
+    // The queue's thread may drop the tag before gRPC returns.
+    const std::shared_ptr<Call> self = shared_from_this();
+    Tag* tag = new Tag([self, sent = std::move(sent)](bool) {
+      if (sent) sent();
+    });
+    if (status.ok()) {
+      writer_.Finish(response, grpc::Status::OK, tag);
+    } else {
+      writer_.FinishWithError(ToGrpc(status), tag);
+    }
+  }
+
   Request request;
   Response response;
 
  private:
-  void Send(const grpc::Status& status, Tag* tag) override {
-    if (status.ok()) {
-      writer_.Finish(response, status, tag);
-    } else {
-      writer_.FinishWithError(status, tag);
-    }
-  }
-
   Writer writer_;
 };
 
@@ -80,4 +88,4 @@ void ListenUnary(
 
 }  // namespace solvent::server
 
-#endif  // SOLVENT_SERVER_RPC_UNARY_CALL_H_
+#endif  // SOLVENT_SERVER_RPC_TRANSPORT_UNARY_CALL_H_

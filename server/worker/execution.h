@@ -1,5 +1,5 @@
-#ifndef SOLVENT_SERVER_RUNTIME_EXECUTION_H_
-#define SOLVENT_SERVER_RUNTIME_EXECUTION_H_
+#ifndef SOLVENT_SERVER_WORKER_EXECUTION_H_
+#define SOLVENT_SERVER_WORKER_EXECUTION_H_
 
 #include <cstdint>
 #include <vector>
@@ -9,21 +9,26 @@
 #include "kernels/core/span.h"
 #include "server/device/device.h"
 #include "server/job/job.h"
+#include "server/worker/array_store.h"
 
 namespace solvent::server {
 
 // One job on one stream, as a series of slices: the copy in, ranges of each
-// step's units, and the copy out. Owns the job's device memory. It never waits;
-// the worker does that between slices.
+// step's units, and the copy out. Owns the job's transient device memory. It
+// never waits; the worker does that between slices.
 class Execution {
  public:
   enum class Phase { kCopyIn, kCompute, kCopyOut, kDone };
 
-  Execution(const Job& job, const DeviceInfo& device, Stream& stream);
+  Execution(const Job& job, const DeviceInfo& device, Stream& stream,
+            ArrayStore& store);
 
   // What the next slice does.
   Phase phase() const { return phase_; }
   absl::Status EnqueueSlice();
+
+  // The share of the job's estimated time that has been enqueued.
+  double progress() const;
 
  private:
   struct Memory {
@@ -31,12 +36,18 @@ class Execution {
     DeviceBuffer buffer;  // Null if the span is borrowed or empty.
   };
 
+  // Whether the device works on the value where it is staged.
+  bool Borrows(ValueId value) const;
+  // Whether it is staged, and has device memory as well.
+  bool Copies(ValueId value) const;
+  bool CopiesAny(const std::vector<ValueId>& values) const;
+
   absl::Status CopyIn();
   absl::Status Compute();
   absl::Status CopyOut();
   absl::Status BeginStep();
   void EndStep();
-  absl::Status Place(ValueId value);
+  absl::Status Place(const std::vector<ValueId>& values);
   absl::Status Allocate(int64_t bytes, Memory& memory);
   std::vector<kernels::DeviceSpan> Spans(const std::vector<ValueId>& ids) const;
 
@@ -44,15 +55,20 @@ class Execution {
   const kernels::DeviceKind kind_;
   const bool in_place_;
   Stream& stream_;
+  ArrayStore& store_;
 
   Phase phase_;
+  bool inputs_placed_ = false;
   int step_ = 0;
   int64_t next_unit_ = 0;
   int64_t slice_units_ = 0;
+  double seconds_per_unit_ = 0;
+  double enqueued_seconds_ = 0;
+  double total_seconds_ = 0;
   std::vector<Memory> values_;
   Memory scratch_;
 };
 
 }  // namespace solvent::server
 
-#endif  // SOLVENT_SERVER_RUNTIME_EXECUTION_H_
+#endif  // SOLVENT_SERVER_WORKER_EXECUTION_H_

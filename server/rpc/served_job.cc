@@ -1,0 +1,161 @@
+#include "server/rpc/served_job.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "kernels/core/errors.h"
+#include "server/ops/array_codec.h"
+
+namespace solvent::server {
+namespace {
+
+absl::StatusOr<Priority> PriorityOf(const v1::JobOptions& options) {
+  switch (options.priority()) {
+    case v1::PRIORITY_LOW:
+      return Priority::kLow;
+    case v1::PRIORITY_UNSPECIFIED:
+    case v1::PRIORITY_NORMAL:
+      return Priority::kNormal;
+    case v1::PRIORITY_HIGH:
+      return Priority::kHigh;
+    default:
+      return kernels::Error(
+          kernels::Reason::kBadOption, "priority is ",
+          static_cast<int>(options.priority()),
+          "; expected PRIORITY_LOW, PRIORITY_NORMAL or PRIORITY_HIGH");
+  }
+}
+
+// A client cancels when its own deadline passes. That is a little before ours,
+// since gRPC rounds a timeout up on the wire, by as much as a few percent.
+absl::StatusCode CodeToCount(const absl::Status& status,
+                             Clock::time_point arrival,
+                             Clock::time_point deadline) {
+  if (!absl::IsCancelled(status)) return status.code();
+  const Clock::duration skew =
+      std::chrono::milliseconds(20) + (deadline - arrival) / 20;
+  return Clock::now() >= deadline - skew ? absl::StatusCode::kDeadlineExceeded
+                                         : absl::StatusCode::kCancelled;
+}
+
+bool IsAllZeros(kernels::HostSpan bytes) {
+  return std::all_of(bytes.data, bytes.data + bytes.size,
+                     [](std::byte byte) { return byte == std::byte{0}; });
+}
+
+}  // namespace
+
+ClientId ClientOf(const Call& call, const std::string& client_id) {
+  const std::hash<std::string> hash;
+  return client_id.empty() ? hash(call.peer()) : hash(client_id);
+}
+
+absl::Status ServedJob::Accept(v1::RunRequest& request, Transport transport) {
+  const v1::RunRequest owned = std::move(request);
+  const auto find = [this](const std::string& handle) {
+    return backend_.arrays.Use(handle);
+  };
+  SOLVENT_ASSIGN_OR_RETURN(
+      PlannedRequest planned,
+      PlanRequest(owned, {transport, backend_.max_message_bytes, find}));
+  names_ = std::move(planned.names);
+  reply_encoding_ = planned.reply_encoding;
+  reply_bytes_ = planned.reply_bytes;
+  SOLVENT_RETURN_IF_ERROR(kept_.Choose(std::move(names_.keep),
+                                       owned.idempotency_key(), planned.plan));
+  SOLVENT_RETURN_IF_ERROR(Admit(std::move(planned.plan), owned.job()));
+
+  const Clock::time_point start = Clock::now();
+  for (const auto& [array, value] : planned.inline_inputs) {
+    DecodeArray(*array, job_->Staged(value));
+  }
+  job_->report.transfer_seconds = SecondsBetween(start, Clock::now());
+  return absl::OkStatus();
+}
+
+absl::Status ServedJob::Accept(const v1::CreateArrayRequest& request) {
+  SOLVENT_ASSIGN_OR_RETURN(const kernels::ArraySpec spec,
+                           SpecOf(request.dtype(), request.shape()));
+  JobPlan plan;
+  const ValueId blank = plan.AddInput(spec, Transport::kNone);
+  SOLVENT_RETURN_IF_ERROR(
+      kept_.Choose({{"array", blank}}, request.idempotency_key(), plan));
+  if (plan.kept().empty()) return absl::OkStatus();
+  v1::JobOptions options;
+  options.set_device(request.device());
+  return Admit(std::move(plan), options);
+}
+
+Task<> ServedJob::Bind() {
+  Completion bound(&call_);
+  backend_.runtime.Bind(*job_, bound.Setter());
+  SOLVENT_CO_RETURN_IF_ERROR(co_await bound);
+
+  ring_.emplace(backend_.runtime, job_->RingMemory(), call_);
+  const std::function<absl::Status()> check = [this] {
+    return call_.CheckAlive();
+  };
+  for (const ValueId input : job_->plan.inputs()) {
+    const ResidentRef& source = job_->plan.values()[input].resident;
+    if (source == nullptr || source->device == job_->device) continue;
+    const StoredArray copy = job_->Stored(input);
+    SOLVENT_CO_RETURN_IF_ERROR(co_await ring_->Copy(*source, copy, check));
+  }
+  co_return absl::OkStatus();
+}
+
+std::vector<NamedValue> ServedJob::TakeResults() {
+  std::vector<NamedValue> results = std::move(names_.outputs);
+  for (NamedValue& check : names_.checks) {
+    if (IsAllZeros(job_->Staged(check.value))) continue;
+    results.push_back(std::move(check));
+  }
+  return results;
+}
+
+absl::Status ServedJob::Conclude(v1::RunResponse& reply) {
+  // Handles that reach nobody would hold their memory for a whole lease.
+  SOLVENT_RETURN_IF_ERROR(call_.CheckAlive());
+  kept_.Publish(job_.get(), reply);
+  if (!admitted()) return absl::OkStatus();
+
+  if (ring_) job_->report.transfer_seconds += ring_->seconds();
+  v1::JobReport& report = *reply.mutable_report();
+  report.set_device(job_->report.device);
+  report.set_queue_seconds(job_->report.queue_seconds);
+  report.set_transfer_seconds(job_->report.transfer_seconds);
+  report.set_compute_seconds(job_->report.compute_seconds);
+  report.set_launch_jobs(job_->report.launch_jobs);
+  return absl::OkStatus();
+}
+
+Task<> ServedJob::End(absl::Status status) {
+  // Copies are still in flight only after a failure, which says more.
+  if (ring_) status.Update(co_await ring_->Flush());
+  ring_.reset();
+
+  const JobReport report = admitted() ? std::move(job_->report) : JobReport();
+  job_.reset();
+  if (absl::IsInternal(status)) {
+    spdlog::error("{}: {}", report.device, std::string(status.message()));
+  }
+  backend_.metrics.Record(op_, CodeToCount(status, arrival_, call_.deadline()),
+                          report);
+  co_return status;
+}
+
+absl::Status ServedJob::Admit(JobPlan plan, const v1::JobOptions& options) {
+  JobTerms terms{.deadline = call_.deadline(),
+                 .client = ClientOf(call_, options.client_id()),
+                 .device = options.device()};
+  SOLVENT_ASSIGN_OR_RETURN(terms.priority, PriorityOf(options));
+  SOLVENT_ASSIGN_OR_RETURN(job_,
+                           backend_.runtime.Admit(std::move(plan), terms));
+  call_.OnCancel(
+      [&runtime = backend_.runtime, id = job_->id] { runtime.Cancel(id); });
+  return absl::OkStatus();
+}
+
+}  // namespace solvent::server

@@ -1,0 +1,79 @@
+#include "server/runtime/admission.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_join.h>
+
+#include "kernels/core/errors.h"
+
+namespace solvent::server {
+namespace {
+
+constexpr int64_t kMaxWholeBytes = 64 << 20;
+// Rough, as every cost is: between staging and a device's own memory.
+constexpr double kCopyBytesPerSecond = 2e10;
+
+absl::StatusOr<int> FindDevice(const std::string& name, const Pool& pool) {
+  const auto found = std::ranges::find(pool.devices, name, &Pool::Member::name);
+  if (found != pool.devices.end()) return found - pool.devices.begin();
+  const auto append_name = [](std::string* text, const Pool::Member& device) {
+    text->append(device.name);
+  };
+  return kernels::Error(kernels::Reason::kUnknownDevice, "device is ",
+                        kernels::Quoted(name), "; expected one of ",
+                        absl::StrJoin(pool.devices, ", ", append_name));
+}
+
+}  // namespace
+
+StagingRules StagingRulesFor(int64_t queue_bytes) {
+  const int64_t blocks = queue_bytes / 16 / kRingPieces / kernels::kAlignment;
+  return {.whole_bytes = std::min(queue_bytes / 8, kMaxWholeBytes),
+          .ring_bytes =
+              kRingPieces * std::clamp(blocks * kernels::kAlignment,
+                                       kernels::kAlignment, kMaxChunkBytes)};
+}
+
+absl::StatusOr<std::unique_ptr<Job>> PrepareJob(JobPlan plan,
+                                                const JobTerms& terms,
+                                                const Pool& pool) {
+  auto job = std::make_unique<Job>();
+  if (terms.device.empty()) {
+    job->device = HomeOfInputs(plan);
+  } else {
+    SOLVENT_ASSIGN_OR_RETURN(job->device, FindDevice(terms.device, pool));
+  }
+  job->layout = LayOut(plan, job->device, pool.staging);
+  job->plan = std::move(plan);
+  job->deadline = terms.deadline;
+  return job;
+}
+
+Ticket TicketFor(const Job& job, const JobTerms& terms, const Pool& pool) {
+  Ticket ticket{
+      .host_bytes = std::max(job.layout.staging_bytes, kernels::kAlignment),
+      .deadline = terms.deadline,
+      .priority = terms.priority,
+      .client = terms.client,
+      .device = job.device,
+      .group = LaunchGroup(job.plan, job.layout)};
+  // Unless the device is fixed, a mixed pool plans for its worst case.
+  for (const auto kind :
+       {kernels::DeviceKind::kCpu, kernels::DeviceKind::kCuda}) {
+    const bool may_run_there =
+        job.device
+            ? pool.devices[*job.device].kind == kind
+            : std::ranges::count(pool.devices, kind, &Pool::Member::kind) > 0;
+    if (!may_run_there) continue;
+    const JobNeeds needs = NeedsOn(kind, job.plan, job.layout);
+    ticket.device_bytes = std::max(ticket.device_bytes, needs.device_bytes);
+    ticket.cost_seconds = std::max(ticket.cost_seconds, needs.seconds);
+  }
+  ticket.cost_seconds +=
+      static_cast<double>(job.layout.staging_bytes - job.layout.ring_bytes) /
+      kCopyBytesPerSecond;
+  return ticket;
+}
+
+}  // namespace solvent::server

@@ -1,0 +1,161 @@
+#include "server/worker/execution.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/core/errors.h"
+
+namespace solvent::server {
+namespace {
+
+// How long a cancellation or a short job waits on a long one, by its estimate.
+constexpr double kSliceSeconds = 0.05;
+
+// Not the staged ones alone: a small array that a large job reads over and over
+// is worth copying.
+int64_t BytesOfAllValues(const JobPlan& plan) {
+  int64_t bytes = 0;
+  for (const PlannedValue& value : plan.values()) {
+    bytes += AlignedBytes(value.spec);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Execution::Execution(const Job& job, const DeviceInfo& device, Stream& stream,
+                     ArrayStore& store)
+    : job_(job),
+      kind_(device.kind),
+      in_place_(BytesOfAllValues(job.plan) <= device.in_place_bytes),
+      stream_(stream),
+      store_(store),
+      phase_(job.plan.steps().empty() || CopiesAny(job.plan.inputs())
+                 ? Phase::kCopyIn
+                 : Phase::kCompute),
+      values_(job.plan.values().size()) {
+  for (const PlannedStep& step : job.plan.steps()) {
+    total_seconds_ += step.operation->CostOn(kind_).seconds_per_unit *
+                      static_cast<double>(step.operation->units());
+  }
+}
+
+absl::Status Execution::EnqueueSlice() {
+  if (!std::exchange(inputs_placed_, true)) {
+    SOLVENT_RETURN_IF_ERROR(Place(job_.plan.inputs()));
+  }
+  if (phase_ == Phase::kCopyIn) return CopyIn();
+  return phase_ == Phase::kCompute ? Compute() : CopyOut();
+}
+
+double Execution::progress() const {
+  return total_seconds_ > 0 ? std::min(enqueued_seconds_ / total_seconds_, 1.0)
+                            : 0;
+}
+
+bool Execution::Borrows(ValueId value) const {
+  const auto& place = job_.layout.places[value];
+  return in_place_ && place.staging_offset &&
+         place.storage == Storage::kTransient;
+}
+
+bool Execution::Copies(ValueId value) const {
+  return job_.layout.places[value].staging_offset && !Borrows(value);
+}
+
+bool Execution::CopiesAny(const std::vector<ValueId>& values) const {
+  return std::ranges::any_of(values, [&](ValueId id) { return Copies(id); });
+}
+
+absl::Status Execution::CopyIn() {
+  for (const ValueId input : job_.plan.inputs()) {
+    if (!Copies(input)) continue;
+    SOLVENT_RETURN_IF_ERROR(
+        stream_.CopyIn(job_.Staged(input), values_[input].span));
+  }
+  phase_ = job_.plan.steps().empty() ? Phase::kDone : Phase::kCompute;
+  return absl::OkStatus();
+}
+
+absl::Status Execution::Compute() {
+  const PlannedStep& step = job_.plan.steps()[step_];
+  if (next_unit_ == 0) SOLVENT_RETURN_IF_ERROR(BeginStep());
+
+  const int64_t units = step.operation->units();
+  const kernels::UnitRange range{next_unit_,
+                                 std::min(next_unit_ + slice_units_, units)};
+  if (range.size() > 0) {
+    SOLVENT_RETURN_IF_ERROR(stream_.Enqueue(
+        *step.operation, range,
+        {Spans(step.inputs), Spans(step.outputs), scratch_.span}));
+  }
+  enqueued_seconds_ += seconds_per_unit_ * static_cast<double>(range.size());
+  next_unit_ = range.end;
+  if (next_unit_ == units) EndStep();
+  return absl::OkStatus();
+}
+
+absl::Status Execution::CopyOut() {
+  for (const ValueId value : job_.plan.returned()) {
+    if (!Copies(value)) continue;
+    SOLVENT_RETURN_IF_ERROR(
+        stream_.CopyOut(values_[value].span, job_.Staged(value)));
+  }
+  phase_ = Phase::kDone;
+  return absl::OkStatus();
+}
+
+absl::Status Execution::BeginStep() {
+  const PlannedStep& step = job_.plan.steps()[step_];
+  SOLVENT_RETURN_IF_ERROR(Place(step.outputs));
+  const kernels::Cost cost = step.operation->CostOn(kind_);
+  seconds_per_unit_ = cost.seconds_per_unit;
+  const double units = std::min(kSliceSeconds / seconds_per_unit_,
+                                static_cast<double>(step.operation->units()));
+  slice_units_ = std::max<int64_t>(static_cast<int64_t>(units), 1);
+  return Allocate(cost.scratch_bytes, scratch_);
+}
+
+void Execution::EndStep() {
+  scratch_ = {};
+  for (size_t i = 0; i < values_.size(); ++i) {
+    if (job_.layout.places[i].freed_after == step_) values_[i] = {};
+  }
+  next_unit_ = 0;
+  if (++step_ == std::ssize(job_.plan.steps())) {
+    phase_ = CopiesAny(job_.plan.returned()) ? Phase::kCopyOut : Phase::kDone;
+  }
+}
+
+absl::Status Execution::Place(const std::vector<ValueId>& values) {
+  for (const ValueId value : values) {
+    Memory& memory = values_[value];
+    const int64_t bytes = job_.plan.values()[value].spec.bytes();
+    if (job_.layout.places[value].storage != Storage::kTransient) {
+      SOLVENT_ASSIGN_OR_RETURN(memory.span,
+                               store_.Find(job_.Stored(value), stream_));
+    } else if (Borrows(value) && bytes > 0) {
+      SOLVENT_ASSIGN_OR_RETURN(memory.span, stream_.Borrow(job_.Staged(value)));
+    } else {
+      SOLVENT_RETURN_IF_ERROR(Allocate(bytes, memory));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Execution::Allocate(int64_t bytes, Memory& memory) {
+  if (bytes == 0) return absl::OkStatus();
+  SOLVENT_ASSIGN_OR_RETURN(memory.buffer, stream_.Allocate(bytes));
+  memory.span = {memory.buffer.get(), bytes};
+  return absl::OkStatus();
+}
+
+std::vector<kernels::DeviceSpan> Execution::Spans(
+    const std::vector<ValueId>& ids) const {
+  std::vector<kernels::DeviceSpan> spans;
+  spans.reserve(ids.size());
+  for (const ValueId id : ids) spans.push_back(values_[id].span);
+  return spans;
+}
+
+}  // namespace solvent::server
