@@ -3,10 +3,11 @@
 import pytest
 
 import solvent
+from harness.arrays import Arrays
 from harness.gpus import visible_gpus
 from harness.server import Server
 from harness.settings import PATIENCE
-from harness.stub import Stub
+from harness.stub import STOCK_LIMITS, Stub
 
 
 def pytest_generate_tests(metafunc):
@@ -42,3 +43,16 @@ def client(contract_server):
 def stub(contract_server):
     with Stub(contract_server.address) as connected:
         yield connected
+
+
+@pytest.fixture(scope="session")
+def stock_stub(contract_server):
+    """Neither sends nor takes a message of more than 4 MiB."""
+    with Stub(contract_server.address, STOCK_LIMITS) as connected:
+        yield connected
+
+
+@pytest.fixture
+def arrays(stock_stub):
+    with Arrays(stock_stub) as made:
+        yield made

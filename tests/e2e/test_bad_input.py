@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from grpc import StatusCode
 
+from harness.jobs import assert_carries_on
+from harness.refusals import CODES
 from harness.settings import PATIENCE
 from harness.stub import (
     Stub,
-    from_wire,
     reason_of,
     reduce_options,
     reduce_request,
@@ -24,7 +25,6 @@ from solvent.v1.array_pb2 import DTYPE_FLOAT32, DTYPE_FLOAT64, Array
 from solvent.v1.operations_pb2 import ReduceOptions, SolveOptions, Step
 from solvent.v1.service_pb2 import ReduceRequest, RunRequest, SolveRequest
 
-EXHAUSTED_REASONS = {"LIMIT_EXCEEDED", "JOB_TOO_LARGE", "REPLY_TOO_LARGE"}
 METHODS = {SolveRequest: "Solve", ReduceRequest: "Reduce", RunRequest: "Run"}
 SYSTEM = {"a": np.eye(2), "b": np.ones(2)}
 
@@ -33,19 +33,13 @@ def ones(*shape, dtype="float64"):
     return np.ones(shape, dtype)
 
 
-def assert_carries_on(stub):
-    assert from_wire(stub.Reduce(reduce_request("sum", [1.0, 2.0])).result) == 3
-
-
 def assert_refused(stub, request, reason, pattern):
     finished = [device.finished_jobs for device in stub.describe().devices]
     with pytest.raises(grpc.RpcError) as refusal:
         getattr(stub, METHODS[type(request)])(request)
 
     error = refusal.value
-    exhausted = reason in EXHAUSTED_REASONS
-    code = StatusCode.RESOURCE_EXHAUSTED if exhausted else StatusCode.INVALID_ARGUMENT
-    assert (error.code(), reason_of(error)) == (code, reason), error.details()
+    assert (error.code(), reason_of(error)) == (CODES[reason], reason), error.details()
     assert re.search(pattern, error.details())
 
     description = stub.describe()
@@ -165,7 +159,7 @@ def test_missing_array(stub):
 
 
 BAD_CHAINS = {
-    "no steps": ([], ["a"], "UNKNOWN_OPERATION", "steps is empty"),
+    "no steps": ([], ["a"], "UNKNOWN_OPERATION", "steps is empty.*keep"),
     "no outputs": ([solve_step()], [], "BAD_NAME", "outputs"),
     "no operation": ([Step(inputs=["a"], outputs=["r"])], ["r"], "UNKNOWN_OPERATION", "step.*0"),
     "unknown input": ([solve_step(b="absent")], ["x"], "BAD_NAME", "step.*0.*absent"),

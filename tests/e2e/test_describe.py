@@ -56,11 +56,6 @@ def confined_to(cores):
         os.sched_setaffinity(0, before)
 
 
-@pytest.fixture(params=["cpu:0,cpu:1", pytest.param("cuda:0,cuda:0", marks=pytest.mark.gpu)])
-def two_workers(request):
-    return request.param
-
-
 def test_workers_are_pinned_to_the_cores_described(start_server, two_workers):
     for cores in assert_pinned_as_described(start_server(devices=two_workers)):
         assert cores <= os.sched_getaffinity(0)

@@ -6,6 +6,7 @@ import grpc
 import numpy as np
 import pytest
 
+from harness.arrays import Arrays
 from harness.metrics import Scrape
 from harness.server import Server
 from harness.stub import Stub, reduce_request, reduce_step, run_request, solve_request, solve_step
@@ -15,7 +16,7 @@ CLIENTS_NAME = "named_by_the_client"
 
 @pytest.fixture(scope="module", params=["cpu:0", pytest.param("cuda:0", marks=pytest.mark.gpu)])
 def after_jobs(request):
-    """What a server says after three solves, two reductions, a chain and a refused solve."""
+    """What a server says after jobs of each kind, and a refused solve."""
     a, b = np.eye(100), np.ones(100)
     steps = [solve_step(), reduce_step("sum", "x", CLIENTS_NAME)]
     with Server(devices=request.param) as server, Stub(server.address) as stub:
@@ -24,6 +25,11 @@ def after_jobs(request):
             "reduce": [stub.Reduce(reduce_request(op, a)).report for op in ("sum", "max")],
             "chain": [stub.Run(run_request({"a": a, "b": b}, steps, [CLIENTS_NAME])).report],
         }
+        with Arrays(stub) as arrays:
+            job = {"client_id": CLIENTS_NAME}
+            stored = stub.Run(run_request({CLIENTS_NAME: a}, keep=[CLIENTS_NAME], job=job))
+            arrays.kept_by(stored)
+            reports["store"] = [stored.report]
         with pytest.raises(grpc.RpcError):
             stub.Solve(solve_request(b, b))
         (device,) = stub.describe().devices
@@ -42,6 +48,8 @@ def after_jobs(request):
         ("solvent_pool_used_bytes", "gauge", {"device"}),
         ("solvent_pool_limit_bytes", "gauge", {"device"}),
         ("solvent_resident_bytes", "gauge", {"device"}),
+        ("solvent_resident_arrays", "gauge", set()),
+        ("solvent_arrays_expired_total", "counter", set()),
     ],
 )
 def test_type_and_labels(after_jobs, name, kind, labels):
@@ -55,7 +63,7 @@ def test_jobs_are_counted_by_operation_device_and_code(after_jobs):
     for op, reports in after_jobs.reports.items():
         assert scrape.value("solvent_jobs_total", op=op, device=device, code="OK") == len(reports)
     assert scrape.value("solvent_jobs_total", op="solve", code="INVALID_ARGUMENT") == 1
-    assert sum(sample.value for sample in scrape.matching("solvent_jobs_total")) == 7
+    assert sum(sample.value for sample in scrape.matching("solvent_jobs_total")) == 8
 
 
 @pytest.mark.parametrize("phase", ["queue", "transfer", "compute"])
@@ -80,6 +88,13 @@ def test_idle_device_agrees_with_describe(after_jobs):
     }
     assert {name: scrape.value(name, device=device.name) for name in expected} == expected
     assert (scrape.value("solvent_queue_jobs"), scrape.value("solvent_queue_bytes")) == (0, 0)
+
+
+def test_making_an_array_counts_as_a_store(start_server):
+    server = start_server()
+    with Stub(server.address) as stub, Arrays(stub) as arrays:
+        arrays.reserve(1)
+    assert Scrape(server).value("solvent_jobs_total", op="store", device="cpu:0", code="OK") == 1
 
 
 def test_no_label_takes_a_value_that_a_client_chose(after_jobs):

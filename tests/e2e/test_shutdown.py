@@ -12,10 +12,24 @@ import grpc
 import numpy as np
 import pytest
 
+from harness.arrays import Arrays
+from harness.frozen_reader import frozen_reader
+from harness.load import wait_until
 from harness.metrics import Scrape
+from harness.refusals import refused
 from harness.settings import PATIENCE
-from harness.stub import Stub, from_wire, solve_request
+from harness.streams import collect, run_stream
+from harness.stub import MIB, NO_READ_AHEAD, Stub, from_wire, solve_request
 from harness.systems import assert_solves, random_systems
+from harness.transfers import (
+    DOWNLOADS,
+    UPLOADS,
+    Upload,
+    code_after_reading,
+    prepare_download,
+    read_first_bytes,
+    start_download,
+)
 from solvent.v1.service_pb2 import DescribeRequest
 
 either_signal = pytest.mark.parametrize(
@@ -95,3 +109,37 @@ def test_ctrl_c_during_the_drain_cancels_what_is_left(start_server):
             pass
         assert server.stop(signal.SIGINT) == 0
         assert job.exception().code() == grpc.StatusCode.UNAVAILABLE
+
+
+def test_signal_with_a_stuck_stream_of_every_kind(start_server, tight_flags):
+    flags = tight_flags | {"queue_memory": "128MiB"}
+    server = start_server(**flags, drain_timeout="100ms", stall_timeout="1h")
+    with Stub(server.address, NO_READ_AHEAD) as stub, contextlib.ExitStack() as stack:
+        arrays = Arrays(stub)
+        downloads = [prepare_download(kind, arrays) for kind in DOWNLOADS]
+        frozen = prepare_download("read", arrays, 96 * MIB)
+        uploads = [stack.enter_context(Upload(kind, arrays)) for kind in UPLOADS]
+        calls = [upload.start(stub) for upload in uploads]
+        reads = [start_download(download, stub) for download in downloads]
+        for call in reads:
+            read_first_bytes(call)
+        thaw = stack.enter_context(frozen_reader(server.address, frozen))
+
+        assert not any(call.done() for call in calls + reads)
+        assert server.stop() == 0
+        ends = [*map(code_after_reading, reads), *(call.code() for call in calls), thaw()]
+    assert ends == [grpc.StatusCode.UNAVAILABLE] * len(ends)
+
+
+def test_stream_that_was_accepted_finishes_during_the_drain(start_server, tight_flags):
+    server = start_server(**tight_flags, drain_timeout="1h")
+    with Stub(server.address) as stub, Upload("ring", Arrays(stub)) as upload:
+        upload.start(stub)
+        os.kill(server.pid, signal.SIGTERM)
+        wait_until(lambda: "stopping" in server.log, "the drain")
+        with refused("DRAINING"):
+            wait_until(lambda: not run_stream(stub, {"x": [1.0]}, keep=["x"]), "a refusal")
+        upload.feed.send(*upload.rest)
+        upload.feed.close()
+        assert collect(upload.call).outputs == {"total": upload.values.size}
+    assert server.wait() == 0

@@ -36,6 +36,9 @@ def test_every_flag_is_also_an_environment_variable(start_server):
         "SOLVENT_QUEUE_JOBS": "7",
         "SOLVENT_MAX_MESSAGE_SIZE": "3MiB",
         "SOLVENT_DRAIN_TIMEOUT": "5s",
+        "SOLVENT_ARRAY_TTL": "90s",
+        "SOLVENT_RESIDENT_SHARE": "0.5",
+        "SOLVENT_STALL_TIMEOUT": "250ms",
     }
     server = start_server(env=env, **dict.fromkeys(DEFAULT_FLAGS))
     with Stub(server.address) as stub:
@@ -47,6 +50,15 @@ def test_every_flag_is_also_an_environment_variable(start_server):
     limits = description.limits
     assert (limits.max_queue_bytes, limits.max_queue_jobs) == (48 << 20, 7)
     assert limits.max_message_bytes == 3 << 20
+    assert (limits.array_ttl_seconds, limits.stall_timeout_seconds) == (90, 0.25)
+    assert [device.resident_limit_bytes for device in description.devices] == [48 << 20] * 2
+
+
+def test_defaults_for_arrays_and_streams(stub):
+    description = stub.describe()
+    limits, (device,) = description.limits, description.devices
+    assert (limits.array_ttl_seconds, limits.stall_timeout_seconds) == (600, 30)
+    assert device.resident_limit_bytes == 0.75 * device.pool_limit_bytes
 
 
 def test_flag_outranks_its_variable(start_server):
@@ -57,7 +69,9 @@ def test_flag_outranks_its_variable(start_server):
 def test_help_names_every_flag_and_its_variable():
     result = run_to_exit("--help")
     assert result.returncode == 0
-    for name in (*DEFAULT_FLAGS, "queue_jobs", "max_message_size", "drain_timeout", "insecure"):
+    limits = ("queue_jobs", "max_message_size", "resident_share")
+    timeouts = ("drain_timeout", "stall_timeout", "array_ttl")
+    for name in (*DEFAULT_FLAGS, *limits, *timeouts, "insecure"):
         assert "--" + name.replace("_", "-") in result.stdout
         assert "SOLVENT_" + name.upper() in result.stdout
 
@@ -82,6 +96,9 @@ BAD_VALUES = [
     ("max_message_size", "4GiB"),
     ("drain_timeout", "soon"),
     ("drain_timeout", "-5s"),
+    *(("array_ttl", value) for value in ("0s", "-1m", "10", "forever")),
+    *(("stall_timeout", value) for value in ("0s", "-1s", "30", "never")),
+    *(("resident_share", value) for value in ("0", "-0.5", "1.01", "nan", "75%", "most")),
     ("listen", "127.0.0.1:port"),
     ("listen", "127.0.0.1:65536"),
     ("metrics_listen", "127.0.0.1:port"),

@@ -20,7 +20,9 @@ class Plug:
         self._feed = Feed(opening(inputs, steps, ["total"], job=job))
         self._call = stub.RunStream(iter(self._feed))
         wait_until(
-            lambda: device_named(stub, device).pool_used_bytes >= before + size or self._call.done(),
+            lambda: (
+                device_named(stub, device).pool_used_bytes >= before + size or self._call.done()
+            ),
             "the plug getting its memory",
         )
         assert not self._call.done(), self._call.details()

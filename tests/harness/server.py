@@ -67,11 +67,15 @@ class Server:
     def stop(self, signum=signal.SIGTERM):
         """Ends the server, and fails unless it exits 0 having logged no error."""
         self._signal(signum)
+        return self.wait()
+
+    def wait(self):
+        """The rest of `stop`, for a server that has had its signal."""
         try:
             status = self._process.wait(PATIENCE)
         except subprocess.TimeoutExpired:
             self._kill()
-            self._fail(f"was still running {PATIENCE} s after {signum.name}")
+            self._fail(f"was still running {PATIENCE} s after its signal")
         self._reader.join(PATIENCE)
         if status != 0:
             self._fail(f"exited with status {status}")
