@@ -62,7 +62,7 @@ def test_devices(client):
     assert device.model
     assert device.cores
     assert set(device.cores) <= os.sched_getaffinity(0)
-    assert device.pool_limit_bytes > 0
+    assert device.pool_limit_bytes > device.resident_limit_bytes > device.resident_bytes == 0
     assert (device.pool_used_bytes, device.running_jobs) == (0, 0)
     assert device.finished_jobs == before.finished_jobs + 1
     assert device.busy_seconds > before.busy_seconds
@@ -74,19 +74,9 @@ def test_threads_share_one_client(client):
     assert sums == [n * (n - 1) // 2 for n in range(200)]
 
 
-def test_replies_may_pass_the_stock_limit_of_4_mib(client):
+def test_results_may_pass_the_stock_limit_of_4_mib(client):
     x = np.arange(2.0**20).reshape(-1, 1)
     np.testing.assert_array_equal(client.max(x, axis=1), x[:, 0])
-
-
-@pytest.mark.parametrize("call", ["sum", "solve"])
-def test_input_past_the_message_limit_is_refused_before_it_is_copied(client, call):
-    terabytes = np.broadcast_to(np.int64(1), (2**20, 2**20))
-    arguments = [terabytes, terabytes] if call == "solve" else [terabytes]
-    with pytest.raises(solvent.ResourceExhausted, match="--max-message-size") as refusal:
-        getattr(client, call)(*arguments)
-    assert str(len(arguments) * 2**43) in str(refusal.value)
-    assert refusal.value.reason == "LIMIT_EXCEEDED"
 
 
 def test_loopback_calls_pass_by_a_proxy(server, monkeypatch):

@@ -18,7 +18,10 @@ from solvent.v1 import service_pb2
 @contextlib.contextmanager
 def stand_in(**methods):
     """The address of a server whose methods are the functions given, from bytes to bytes."""
-    description = service_pb2.DescribeResponse(limits={"max_message_bytes": 1024})
+    description = service_pb2.DescribeResponse(
+        limits={"max_message_bytes": 1024, "max_queue_bytes": 2**20},
+        devices=[{"pool_limit_bytes": 2**20}],
+    )
     methods.setdefault("Describe", lambda *_: description.SerializeToString())
     handlers = {name: grpc.unary_unary_rpc_method_handler(f) for name, f in methods.items()}
     service = grpc.method_handlers_generic_handler("solvent.v1.ComputeService", handlers)
@@ -44,7 +47,9 @@ def never_answer(_, context):
     [
         (StatusCode.INVALID_ARGUMENT, "BAD_SHAPE", solvent.InvalidArgument),
         (StatusCode.RESOURCE_EXHAUSTED, "JOB_TOO_LARGE", solvent.ResourceExhausted),
-        (StatusCode.UNAVAILABLE, "QUEUE_FULL", solvent.Unavailable),
+        (StatusCode.UNAVAILABLE, "SHUTTING_DOWN", solvent.Unavailable),
+        (StatusCode.NOT_FOUND, "WRONG_REPLICA", solvent.ArrayLost),
+        (StatusCode.DATA_LOSS, "DEVICE_LOST", solvent.ArrayLost),
         (StatusCode.DEADLINE_EXCEEDED, "DEADLINE_EXCEEDED", solvent.DeadlineExceeded),
         (StatusCode.INTERNAL, "DEVICE_FAULT", solvent.InternalError),
         (StatusCode.UNIMPLEMENTED, None, solvent.Error),
@@ -56,7 +61,7 @@ def test_exception_carries_code_reason_and_message(code, reason, kind):
         context.abort(code, "the server's words")
 
     with (
-        stand_in(Reduce=fail) as address,
+        stand_in(Run=fail) as address,
         solvent.connect(address) as c,
         pytest.raises(solvent.Error) as failure,
     ):
@@ -83,7 +88,7 @@ def test_closing_cancels_a_call_in_flight():
         arrived.set()
         return never_answer(request, context)
 
-    with stand_in(Reduce=hold) as address, ThreadPoolExecutor(1) as pool:
+    with stand_in(Run=hold) as address, ThreadPoolExecutor(1) as pool:
         with solvent.connect(address) as c:
             call = pool.submit(c.sum, [1.0])
             assert arrived.wait(PATIENCE)

@@ -7,9 +7,12 @@ Example:
         length = c.norm(x)
 """
 
+from solvent._chain import Chain
 from solvent._client import Client, connect
 from solvent._device import Device
 from solvent._errors import (
+    ArrayLost,
+    ArrayNotFound,
     DeadlineExceeded,
     Error,
     InternalError,
@@ -19,19 +22,33 @@ from solvent._errors import (
     ResourceExhausted,
     Unavailable,
 )
-from solvent._solve import SolveResult, Status
+from solvent._future import Future
+from solvent._job.graph import Deferred
+from solvent._ops.solve import SolveResult, Status
+from solvent._options import CallOptions, Priority
+from solvent._remote import RemoteArray
+from solvent._report import Report
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "ArrayLost",
+    "ArrayNotFound",
+    "CallOptions",
+    "Chain",
     "Client",
     "DeadlineExceeded",
+    "Deferred",
     "Device",
     "Error",
+    "Future",
     "InternalError",
     "InvalidArgument",
     "LinAlgError",
     "NearSingularWarning",
+    "Priority",
+    "RemoteArray",
+    "Report",
     "ResourceExhausted",
     "SolveResult",
     "Status",

@@ -1,23 +1,34 @@
-"""From what callers pass to NumPy arrays, and between those and the wire."""
+"""From what callers pass to NumPy arrays, and ranges of their elements in any layout."""
 
 from __future__ import annotations
 
+import math
 import numbers
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from solvent._errors import InvalidArgument
 from solvent.v1 import array_pb2
 
-_DTYPES: dict[array_pb2.Dtype, np.dtype[Any]] = {
-    array_pb2.DTYPE_FLOAT32: np.dtype("<f4"),
-    array_pb2.DTYPE_FLOAT64: np.dtype("<f8"),
-    array_pb2.DTYPE_UINT8: np.dtype("u1"),
-    array_pb2.DTYPE_INT64: np.dtype("<i8"),
+Shape: TypeAlias = tuple[int, ...]
+Dtype: TypeAlias = np.dtype[Any]
+
+FLOAT32: Dtype = np.dtype("<f4")
+FLOAT64: Dtype = np.dtype("<f8")
+UINT8: Dtype = np.dtype("u1")
+INT64: Dtype = np.dtype("<i8")
+
+# What a server can hold.
+DTYPES = {
+    array_pb2.DTYPE_FLOAT32: FLOAT32,
+    array_pb2.DTYPE_FLOAT64: FLOAT64,
+    array_pb2.DTYPE_UINT8: UINT8,
+    array_pb2.DTYPE_INT64: INT64,
 }
-_WIRE_DTYPES = {dtype: code for code, dtype in _DTYPES.items()}
+DTYPE_CODES = {dtype: code for code, dtype in DTYPES.items()}
 
 
 def is_real_number(value: object) -> bool:
@@ -49,15 +60,41 @@ def as_real_array(name: str, value: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def encode(array: NDArray[Any], dtype: DTypeLike, into: array_pb2.Array) -> None:
-    """Writes `array`, as `dtype`, into a field of a request; assigning one would copy it again."""
-    wire_dtype = np.dtype(dtype).newbyteorder("<")
-    into.dtype = _WIRE_DTYPES[wire_dtype]
-    into.shape.extend(array.shape)
-    into.data = array.astype(wire_dtype, copy=False).tobytes()
+def blocks(shape: Shape, start: int, stop: int) -> Iterator[tuple[slice, ...]]:
+    """A few indices that cover, in order, the row-major range of elements [start, stop)."""
+    while start < stop:
+        index, stride, offset = [], math.prod(shape), start
+        for length in shape:
+            stride //= length
+            first, offset = divmod(offset, stride)
+            count = 0 if offset else min(length - first, (stop - start) // stride)
+            index.append(slice(first, first + max(count, 1)))
+            if count:
+                start += count * stride
+                break
+        yield tuple(index)
 
 
-def decode(message: array_pb2.Array) -> NDArray[Any]:
-    """A writable array in native byte order."""
-    dtype = _DTYPES[message.dtype]
-    return np.frombuffer(message.data, dtype).reshape(tuple(message.shape)).astype(dtype.type)
+def gather(array: NDArray[Any], start: int, into: NDArray[Any]) -> None:
+    """Fills the vector `into` with `array`'s elements from row-major position `start` on."""
+    for block, run in _pair_up(array, start, into):
+        np.copyto(run, block, casting="unsafe")
+
+
+def scatter(elements: NDArray[Any], start: int, into: NDArray[Any]) -> None:
+    """Writes the vector `elements` to `into`, from row-major position `start` on."""
+    for block, run in _pair_up(into, start, elements):
+        np.copyto(block, run, casting="unsafe")
+
+
+def _pair_up(
+    array: NDArray[Any], start: int, vector: NDArray[Any]
+) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """Views of `array` and of `vector` that have one shape and stand for the same elements."""
+    if array.flags.c_contiguous:
+        yield array.reshape(-1)[start : start + vector.size], vector
+        return
+    for index in blocks(array.shape, start, start + vector.size):
+        block = array[index]
+        yield block, vector[: block.size].reshape(block.shape)
+        vector = vector[block.size :]

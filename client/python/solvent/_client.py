@@ -1,30 +1,58 @@
-"""The public calls."""
+"""Connecting, and the calls that are not operations."""
 
 from __future__ import annotations
 
 import math
+import numbers
 import os
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
+from solvent import _tuning
 from solvent._arrays import is_real_number
-from solvent._connection import Connection
+from solvent._call import Call, Outcome, UnaryCall, blocking, submit
+from solvent._chain import Chain
 from solvent._device import Device, decode_device
 from solvent._errors import InvalidArgument
-from solvent._reduce import Axis, norm_order, reduce
-from solvent._solve import SolveResult, raise_or_warn, solve
-from solvent.v1 import operations_pb2 as ops
+from solvent._evaluate import evaluate_eagerly
+from solvent._future import Future
+from solvent._job.calls import store_call
+from solvent._ops.methods import Operations
+from solvent._ops.upload import upload_source
+from solvent._options import CallOptions, Priority, Settings
+from solvent._remote import RemoteArray
+from solvent._report import Report
+from solvent._rpc.connection import DESCRIBE
+from solvent._rpc.session import Session
+from solvent.v1 import service_pb2
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 _DEFAULT_ADDRESS = "127.0.0.1:50051"
 
 
-def connect(address: str | None = None, *, timeout: float | None = None) -> Client:
+def connect(
+    address: str | None = None,
+    *,
+    timeout: float | None = None,
+    priority: Priority = "normal",
+    connections: int = _tuning.CONNECTIONS,
+    progress: bool = True,
+) -> Client:
     """Connects to a server.
 
     Args:
         address: "host:port". Defaults to $SOLVENT_SERVER, then to "127.0.0.1:50051".
-        timeout: The most seconds that connecting, and each later call, may take.
+        timeout: The most seconds that connecting, and each later call as a whole, may take.
+        priority: "low", "normal" or "high", for the calls that give none.
+        connections: The most connections that large transfers share. They open when needed.
+        progress: Whether a long transfer shows a bar, if standard error is a terminal.
 
     Raises:
         Unavailable: No server answers there.
@@ -40,21 +68,26 @@ def connect(address: str | None = None, *, timeout: float | None = None) -> Clie
             f"timeout is {timeout!r}; expected a positive number of seconds, or None",
             reason="BAD_OPTION",
         )
-    return Client(Connection(address, timeout))
+    if not _is_positive_integer(connections):
+        raise InvalidArgument(
+            f"connections is {connections!r}; expected a positive integer", reason="BAD_OPTION"
+        )
+    settings = Settings().updated({"priority": priority, "progress": progress})
+    return Client(Session(address, timeout, int(connections), settings))
 
 
-class Client:
+class Client(Operations[Any]):
     """A connection to a server, made by `connect`. Thread-safe, and a context manager.
 
-    Each call sends its inputs, waits, and returns NumPy values. A reduction's `axis` is one
-    axis, or None or a tuple of them all for the whole array; its dtype is NumPy's.
+    Each call sends its inputs and waits. It returns NumPy values or, if a RemoteArray is among
+    the inputs, RemoteArrays. Each operation also takes the keywords of `CallOptions`.
     """
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def __repr__(self) -> str:
-        return f"<solvent.Client of {self._connection.address}>"
+        return f"<solvent.Client of {self._session.connection.address}>"
 
     def __enter__(self) -> Client:
         return self
@@ -63,75 +96,76 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        """Cancels the calls in flight and refuses later ones. Closing twice is harmless."""
-        self._connection.close()
+        """Cancels the calls in flight, releases the resident arrays and refuses later calls.
 
-    def devices(self) -> list[Device]:
+        Closing twice is harmless. The interpreter's exit closes every client.
+        """
+        self._session.close()
+
+    @property
+    def last_report(self) -> Report | None:
+        """That of the last operation or chain that gave this thread, or this task, a result."""
+        return self._session.last_report.get()
+
+    @blocking
+    def devices(self) -> Call[list[Device]]:
         """The server's devices, and their load now."""
-        return [decode_device(device) for device in self._connection.describe().devices]
+        return UnaryCall(
+            self._session,
+            self._session.settings,
+            DESCRIBE,
+            service_pb2.DescribeRequest(),
+            lambda server: Outcome([decode_device(device) for device in server.devices]),
+        )
 
-    def solve(self, a: ArrayLike, b: ArrayLike) -> NDArray[Any]:
-        """Solves `a @ x = b` for each system of a batch, like `numpy.linalg.solve`.
+    @blocking
+    def upload(
+        self, x: ArrayLike, *, dtype: DTypeLike | None = None, **options: Unpack[CallOptions]
+    ) -> Call[RemoteArray]:
+        """Makes `x` resident: on `device`, or else on the one with most room.
 
         Args:
-            a: The matrices, [..., n, n].
-            b: One vector [n], or matrices [..., n, k] whose leading axes broadcast with a's.
-
-        Returns:
-            x: float32 if both inputs are, and otherwise float64.
+            x: A local array, in any layout.
+            dtype: float32, float64, int64 or uint8. By default the narrowest of x's kind that
+                holds it. Operations take only floats.
 
         Raises:
-            LinAlgError: A system is singular, or its a, b or x is not finite.
-
-        Warns:
-            NearSingularWarning: A pivot was tiny.
+            ResourceExhausted: Resident arrays would pass their share of the device.
         """
-        result = self.solve_ex(a, b)
-        raise_or_warn(result.status)
-        return result.x
+        session = self._session
+        return store_call(
+            session,
+            session.settings.updated(options),
+            upload_source(x, dtype),
+            lambda lease: RemoteArray(session, lease),
+        )
 
-    def solve_ex(self, a: ArrayLike, b: ArrayLike) -> SolveResult:
-        """Like `solve`, but returns `x, status` and neither raises nor warns for a bad system."""
-        return solve(self._connection, a, b)
+    def chain(self) -> Chain:
+        """An object with the same operations, which it defers and runs as one request."""
+        return Chain(self._session)
 
-    def sum(self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False) -> Any:
-        """The sum. That of integers is exact, or raises InvalidArgument."""
-        return reduce(self._connection, ops.REDUCE_OP_SUM, x, axis, keepdims)
+    def submit(
+        self, method: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs
+    ) -> Future[_T]:
+        """Starts `method(*args, **kwargs)`, and returns at once.
 
-    def mean(self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False) -> Any:
-        """The arithmetic mean; NaN for no elements."""
-        return reduce(self._connection, ops.REDUCE_OP_MEAN, x, axis, keepdims)
+        Leave the input arrays unchanged until the future is done.
 
-    def var(
-        self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False, ddof: float = 0
-    ) -> Any:
-        """The variance, whose divisor is the number of elements less `ddof`."""
-        return reduce(self._connection, ops.REDUCE_OP_VAR, x, axis, keepdims, ddof=ddof)
+        Args:
+            method: One that calls the server, such as `c.solve`, `c.upload`, a chain's `run` or
+                a RemoteArray's `numpy`.
+        """
+        return submit(method, *args, **kwargs)
 
-    def std(
-        self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False, ddof: float = 0
-    ) -> Any:
-        """The standard deviation: the square root of `var`."""
-        return reduce(self._connection, ops.REDUCE_OP_STD, x, axis, keepdims, ddof=ddof)
+    async def call_async(
+        self, method: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs
+    ) -> _T:
+        """`submit`, as a coroutine. Cancelling its task cancels the job on the server."""
+        return await submit(method, *args, **kwargs)
 
-    def min(self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False) -> Any:
-        """The least element, or NaN if there is one. An empty axis raises InvalidArgument."""
-        return reduce(self._connection, ops.REDUCE_OP_MIN, x, axis, keepdims)
+    def _evaluate(self, result: object, options: CallOptions) -> Call[Any]:
+        return evaluate_eagerly(self._session, self._session.settings.updated(options), result)
 
-    def max(self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False) -> Any:
-        """The greatest element, or NaN if there is one. An empty axis raises InvalidArgument."""
-        return reduce(self._connection, ops.REDUCE_OP_MAX, x, axis, keepdims)
 
-    def argmin(self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False) -> Any:
-        """The first index of what `min` returns; with no `axis`, into the flattened array."""
-        return reduce(self._connection, ops.REDUCE_OP_ARGMIN, x, axis, keepdims)
-
-    def argmax(self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False) -> Any:
-        """The first index of what `max` returns; with no `axis`, into the flattened array."""
-        return reduce(self._connection, ops.REDUCE_OP_ARGMAX, x, axis, keepdims)
-
-    def norm(
-        self, x: ArrayLike, *, axis: Axis = None, keepdims: bool = False, ord: float = 2
-    ) -> Any:
-        """The vector norm of order 1, 2 or inf, like `numpy.linalg.vector_norm`."""
-        return reduce(self._connection, ops.REDUCE_OP_NORM, x, axis, keepdims, norm=norm_order(ord))
+def _is_positive_integer(value: object) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool) and int(value) > 0

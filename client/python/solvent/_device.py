@@ -19,8 +19,10 @@ class Device:
         model: The hardware's own name, such as "NVIDIA H200".
         uuid: The GPU's UUID as nvidia-smi prints it; empty for a CPU device.
         cores: The host cores that the worker is pinned to.
-        pool_limit_bytes: The device memory that jobs may use.
-        pool_used_bytes: How much of that running jobs have reserved.
+        pool_limit_bytes: The device memory for jobs and resident arrays together.
+        pool_used_bytes: How much of that they hold.
+        resident_limit_bytes: The most that resident arrays may hold.
+        resident_bytes: How much they hold, every client's counted.
         running_jobs: Jobs on the device now.
         finished_jobs: Jobs that have left the device since the server started.
         busy_seconds: Wall time with computation in flight since the server started.
@@ -33,6 +35,8 @@ class Device:
     cores: tuple[int, ...]
     pool_limit_bytes: int
     pool_used_bytes: int
+    resident_limit_bytes: int
+    resident_bytes: int
     running_jobs: int
     finished_jobs: int
     busy_seconds: float
@@ -47,6 +51,8 @@ def decode_device(message: service_pb2.Device) -> Device:
         cores=tuple(message.cores),
         pool_limit_bytes=message.pool_limit_bytes,
         pool_used_bytes=message.pool_used_bytes,
+        resident_limit_bytes=message.resident_limit_bytes,
+        resident_bytes=message.resident_bytes,
         running_jobs=message.running_jobs,
         finished_jobs=message.finished_jobs,
         busy_seconds=message.busy_seconds,

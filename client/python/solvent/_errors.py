@@ -59,6 +59,18 @@ class InternalError(Error):
     _default_code = grpc.StatusCode.INTERNAL
 
 
+class ArrayNotFound(Error):
+    """A resident array has been released, or its lease ran out."""
+
+    _default_code = grpc.StatusCode.NOT_FOUND
+
+
+class ArrayLost(Error):
+    """A resident array went with its server or its device."""
+
+    _default_code = grpc.StatusCode.DATA_LOSS
+
+
 class LinAlgError(Error, np.linalg.LinAlgError):
     """Some systems of a batch could not be solved.
 
@@ -77,10 +89,26 @@ class NearSingularWarning(RuntimeWarning):
 
 _BY_CODE = {
     kind._default_code: kind
-    for kind in (InvalidArgument, ResourceExhausted, Unavailable, DeadlineExceeded, InternalError)
+    for kind in (
+        InvalidArgument,
+        ResourceExhausted,
+        Unavailable,
+        DeadlineExceeded,
+        InternalError,
+        ArrayLost,
+    )
+}
+_BY_REASON: dict[str | None, type[Error]] = {
+    "ARRAY_NOT_FOUND": ArrayNotFound,
+    "WRONG_REPLICA": ArrayLost,
 }
 
 
 def from_status(code: grpc.StatusCode, message: str, reason: str | None) -> Error:
     """The exception for a call that ended with `code`."""
-    return _BY_CODE.get(code, Error)(message, reason=reason, code=code)
+    kind = _BY_REASON.get(reason) or _BY_CODE.get(code, Error)
+    return kind(message, reason=reason, code=code)
+
+
+def cancelled(message: str = "the call was cancelled") -> Error:
+    return Error(message, code=grpc.StatusCode.CANCELLED)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
-from typing import Any, SupportsIndex, TypeAlias
+from typing import SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from solvent._arrays import as_real_array, decode, encode, is_real_number
-from solvent._connection import Connection
+from solvent._arrays import FLOAT32, FLOAT64, INT64, Dtype, Shape, is_real_number
 from solvent._errors import InvalidArgument
+from solvent._job.graph import Deferred, Output, Step
+from solvent._ops.arguments import AnyArray, Argument
+from solvent._ops.integers import require_exact
 from solvent.v1 import operations_pb2 as ops
-from solvent.v1 import service_pb2
 
 Axis: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
@@ -25,54 +26,65 @@ _NORM_ORDERS: dict[float, ops.NormOrder] = {
     math.inf: ops.NORM_ORDER_INFINITY,
 }
 
-# float64 holds every integer of smaller magnitude.
-_EXACT_LIMIT = 2**53
-
 
 def reduce(
-    connection: Connection,
     op: ops.ReduceOp,
-    x: ArrayLike,
+    array: AnyArray,
     axis: Axis,
     keepdims: bool,
     *,
     ddof: float = 0,
     norm: ops.NormOrder = ops.NORM_ORDER_UNSPECIFIED,
-) -> Any:
+) -> Deferred:
     if not is_real_number(ddof):
         raise InvalidArgument(f"ddof is {ddof!r}; expected a number", reason="BAD_OPTION")
-    x = as_real_array("x", x)
-    axes = _normalize_axes(axis, x.ndim)
-    if not axes and x.ndim > 0:
+    x = Argument("x", array)
+    axes = _normalize_axes(axis, len(x.shape))
+    if not axes and x.shape:
         # Reducing over no axes makes each element a set of its own.
-        x, axes, keepdims = x[..., np.newaxis], (x.ndim,), False
+        if x.local is None:
+            raise InvalidArgument(
+                "axis is (); expected an axis, since x is not a local array", reason="BAD_OPTION"
+            )
+        x, axes, keepdims = Argument("x", x.local[..., np.newaxis]), (len(x.shape),), False
 
-    narrow = x.dtype.type in (np.float16, np.float32)
-    wire_dtype = np.dtype(np.float32 if narrow else np.float64)
-    connection.require_room(x.size * wire_dtype.itemsize)
-    result_dtype = _result_dtype(op, x.dtype)
-    if x.dtype.kind != "f":
-        x = _to_float64_exactly(x)
-        if op == ops.REDUCE_OP_SUM:
-            _require_exact_sum(x, axes)
-
-    options = ops.ReduceOptions(
-        op=op,
-        axes=() if len(axes) == x.ndim else axes,
-        keepdims=bool(keepdims),
-        ddof=float(ddof),
-        ord=norm,
+    operation, dtype, result, batch = _plan(
+        op, x.shape, x.dtype, axes, bool(keepdims), float(ddof), norm
     )
-    request = service_pb2.ReduceRequest(options=options)
-    encode(x, wire_dtype, into=request.x)
-    result = decode(connection.reduce(request).result).astype(result_dtype, copy=False)
-    return result[()] if result.ndim == 0 else result
+    step = Step(operation, (x.operand(dtype),), (result,), batch, (len(x.shape) - len(batch),))
+    if x.local is not None and x.dtype.kind != "f":
+        summed_axes = axes if op == ops.REDUCE_OP_SUM else None
+        step.verify = functools.partial(require_exact, x.local, summed_axes)
+    return Deferred(step, 0)
 
 
 def norm_order(order: float) -> ops.NormOrder:
     if not is_real_number(order) or order not in _NORM_ORDERS:
         raise InvalidArgument(f"ord is {order!r}; expected 1, 2 or inf", reason="BAD_OPTION")
     return _NORM_ORDERS[order]
+
+
+@functools.lru_cache(maxsize=256)  # Loops of small calls repeat themselves.
+def _plan(
+    op: ops.ReduceOp,
+    shape: Shape,
+    dtype: Dtype,
+    axes: tuple[int, ...],
+    keepdims: bool,
+    ddof: float,
+    norm: ops.NormOrder,
+) -> tuple[ops.Step, Dtype, Output, Shape]:
+    """The operation, the dtype that it runs in, its output and its batch."""
+    whole = len(axes) == len(shape)
+    options = ops.ReduceOptions(
+        op=op, axes=() if whole else axes, keepdims=keepdims, ddof=ddof, ord=norm
+    )
+    working = FLOAT32 if dtype.type in (np.float16, np.float32) else FLOAT64
+    result_shape = _result_shape(shape, axes, keepdims)
+    computed = INT64 if op in _INDICES else working
+    result = Output(result_shape, computed, _result_dtype(op, dtype), scalar=not result_shape)
+    # Cutting the axes after the reduced one would change its stride, and so the bits.
+    return ops.Step(reduce=options), working, result, () if whole else shape[: axes[0]]
 
 
 def _normalize_axes(axis: Axis, ndim: int) -> tuple[int, ...]:
@@ -115,7 +127,13 @@ def _as_integer(axis: SupportsIndex) -> int:
     )
 
 
-def _result_dtype(op: ops.ReduceOp, dtype: np.dtype[Any]) -> np.dtype[Any]:
+def _result_shape(shape: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
+    if keepdims:
+        return tuple(1 if axis in axes else length for axis, length in enumerate(shape))
+    return tuple(length for axis, length in enumerate(shape) if axis not in axes)
+
+
+def _result_dtype(op: ops.ReduceOp, dtype: Dtype) -> Dtype:
     if op in _INDICES:
         return np.dtype(np.intp)
     if dtype.kind == "f" or op in _EXTREMES:
@@ -123,30 +141,3 @@ def _result_dtype(op: ops.ReduceOp, dtype: np.dtype[Any]) -> np.dtype[Any]:
     if op == ops.REDUCE_OP_SUM:
         return np.dtype(np.uint64 if dtype.kind == "u" else np.int64)
     return np.dtype(np.float64)
-
-
-def _to_float64_exactly(integers: NDArray[Any]) -> NDArray[np.float64]:
-    floats = integers.astype(np.float64)
-    if integers.dtype.itemsize < 8:
-        return floats
-    # The greatest integers round up to a float that cannot be cast back.
-    past_range = float(np.iinfo(integers.dtype).max + 1)
-    restored = np.where(floats < past_range, floats, 0).astype(integers.dtype)
-    inexact = restored != integers
-    if inexact.any():
-        raise InvalidArgument(
-            f"x holds {integers[inexact][0]}, which float64 cannot represent, and integers are "
-            "reduced as float64; pass x.astype(float) to accept the rounding",
-            reason="BAD_DTYPE",
-        )
-    return floats
-
-
-def _require_exact_sum(x: NDArray[np.float64], axes: tuple[int, ...]) -> None:
-    # The sum of the magnitudes bounds every partial sum, in whatever order the server adds.
-    if np.abs(x).sum(axes).max(initial=0) >= _EXACT_LIMIT:
-        raise InvalidArgument(
-            "the magnitudes in x add up to 2**53 or more, so their sum may not be exact in "
-            "float64, in which integers are reduced; pass x.astype(float) to accept the rounding",
-            reason="BAD_DTYPE",
-        )

@@ -1,0 +1,74 @@
+"""Several operations as one request."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
+
+from solvent._call import Call, blocking
+from solvent._errors import InvalidArgument
+from solvent._evaluate import evaluate
+from solvent._job.graph import Deferred
+from solvent._ops.methods import Operations
+from solvent._ops.solve import SolveResult
+from solvent._options import CallOptions
+from solvent._rpc.session import Session
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_T = TypeVar("_T")
+_Result: TypeAlias = Deferred | SolveResult[Deferred]
+
+
+class Chain(Operations[Deferred]):
+    """The client's operations, deferred until `run`. Made by `Client.chain`.
+
+    Each call checks its arguments and returns `Deferred`s, which later calls may take. Local
+    arrays are not copied: they are read when the chain runs.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    @blocking
+    def run(
+        self,
+        *outputs: _Result,
+        keep: _Result | Sequence[_Result] = (),
+        **options: Unpack[CallOptions],
+    ) -> Call[Any]:
+        """Runs the steps that `outputs` and `keep` need, as one job on one device.
+
+        Returns:
+            The outputs as NumPy values, and then each of `keep` as a RemoteArray. One result
+            comes alone, and several as a tuple.
+
+        Raises:
+            LinAlgError: As a `solve` among those steps would have. Its warning is given too.
+        """
+        kept = tuple(keep) if isinstance(keep, Sequence) else (keep,)
+        if not outputs and not kept:
+            raise InvalidArgument("run needs an output, or something to keep", reason="BAD_OPTION")
+        return evaluate(self._session, self._session.settings.updated(options), outputs, kept)
+
+    def _evaluate(self, result: object, options: CallOptions) -> Call[Any]:
+        if options:
+            raise TypeError(
+                f"got an unexpected keyword argument {next(iter(options))!r}; a chain is one job, "
+                "and its run() takes priority, device and progress"
+            )
+        return _Recorded(result)
+
+
+class _Recorded(Call[_T]):
+    def __init__(self, result: _T) -> None:
+        self._result = result
+
+    def wait(self) -> _T:
+        return self._result
+
+    def start(self) -> NoReturn:
+        raise InvalidArgument(
+            "a chain's operations send nothing; submit its run instead", reason="BAD_OPTION"
+        )

@@ -1,0 +1,130 @@
+"""The steps that some results need, named and ordered as one request."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from solvent._arrays import DTYPE_CODES
+from solvent._job.graph import Check, Deferred, Input, Local, Operand, Output, Step
+from solvent._options import Settings
+from solvent._report import Report
+from solvent._rpc.leases import Lease
+from solvent.v1 import service_pb2
+
+
+class Job:
+    """Computes `fetch`, which come back, and `keep`, which stay resident.
+
+    Attributes:
+        steps: Those that the results depend on, in the order they were made.
+        inputs: What they start from, by name.
+        returned: The outputs that come back, by name; those in `checks` only if not all zeros.
+        checks: What judges each checked output, by name.
+    """
+
+    def __init__(self, fetch: Sequence[Deferred], keep: Sequence[Operand]) -> None:
+        self.steps = _steps_behind((*fetch, *keep))
+        self.inputs: dict[str, Input] = {}
+        self.returned: dict[str, Output] = {}
+        self.checks: dict[str, Check] = {}
+        self._input_names: dict[Hashable, str] = {}
+        self._output_names: dict[Step, list[str]] = {}
+        self._outline = service_pb2.RunRequest()
+
+        for step in self.steps:
+            self._add(step)
+        fetched = {self.name(value): value._output for value in fetch}
+        self.returned.update(fetched)
+        self._outline.outputs.extend(fetched)
+        self._outline.checks.extend(self.checks)
+        if keep:
+            self._outline.keep.extend({self.name(value): None for value in keep})
+            self._outline.idempotency_key = new_idempotency_key()
+        self.keeps = bool(keep)
+        self.resident_inputs = [x for x in self.inputs.values() if isinstance(x, Lease)]
+
+    def name(self, value: Operand) -> str:
+        if isinstance(value, Deferred):
+            return self._output_names[value._step][value._index]
+        key = (value.identity, value.shape, value.dtype) if isinstance(value, Local) else value
+        name = self._input_names.get(key)
+        if name is None:
+            name = self._input_names[key] = f"input{len(self.inputs)}"
+            self.inputs[name] = value
+        return name
+
+    def sent_bytes(self) -> int:
+        return sum([x.nbytes for x in self.inputs.values() if isinstance(x, Local)])
+
+    def fetched_bytes(self) -> int:
+        return sum(x.nbytes for name, x in self.returned.items() if name not in self.checks)
+
+    def returned_bytes(self) -> int:
+        return sum([output.nbytes for output in self.returned.values()])
+
+    def verify(self) -> None:
+        for step in self.steps:
+            if step.verify:
+                step.verify()
+
+    def request(
+        self, inputs: Mapping[str, Input], settings: Settings, client_id: str, *, inline: bool
+    ) -> service_pb2.RunRequest:
+        """The job on `inputs`: its own, pieces of them or resident copies.
+
+        Unless `inline`, the elements of local inputs are left for a stream to bring.
+        """
+        request = service_pb2.RunRequest()
+        request.CopyFrom(self._outline)
+        options = request.job
+        options.priority, options.device = settings.priority, settings.device
+        options.client_id = client_id
+        for name, value in inputs.items():
+            array = request.inputs[name]
+            if isinstance(value, Lease):
+                array.handle = value.handle
+                continue
+            array.dtype = DTYPE_CODES[value.dtype]
+            array.shape.extend(value.shape)
+            if inline:
+                array.data = value.array.astype(value.dtype, copy=False).tobytes()
+        return request
+
+    def _add(self, step: Step) -> None:
+        number = len(self._output_names)
+        names = [f"step{number}_{index}" for index in range(len(step.outputs))]
+        self._output_names[step] = names
+        message = self._outline.steps.add()
+        message.CopyFrom(step.operation)
+        message.inputs.extend([self.name(operand) for operand in step.inputs])
+        message.outputs.extend(names)
+        for index, check in step.checks.items():
+            self.returned[names[index]] = step.outputs[index]
+            self.checks[names[index]] = check
+
+
+class Results(NamedTuple):
+    """What a job made, by name. A check that was all zeros may be absent."""
+
+    arrays: Mapping[str, NDArray[Any]]
+    kept: Mapping[str, Lease]
+    report: Report
+
+
+def new_idempotency_key() -> str:
+    return secrets.token_hex(16)
+
+
+def _steps_behind(values: Iterable[Operand]) -> list[Step]:
+    steps: dict[int, Step] = {}
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Deferred) and value._step.serial not in steps:
+            steps[value._step.serial] = value._step
+            pending += value._step.inputs
+    return [steps[serial] for serial in sorted(steps)]

@@ -1,0 +1,189 @@
+"""Moves arrays through streams, a chunk at a time."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solvent import _tuning
+from solvent._arrays import DTYPE_CODES, Dtype
+from solvent._errors import InternalError
+from solvent._job.framing import Sink, frame, unframe
+from solvent._job.graph import Input, Local
+from solvent._job.job import Job, new_idempotency_key
+from solvent._options import Settings
+from solvent._progress import Progress
+from solvent._rpc.connection import CREATE_ARRAY, RUN, SEAL_ARRAY
+from solvent._rpc.leases import Lease
+from solvent._rpc.scope import Scope
+from solvent._rpc.session import Session
+from solvent.v1 import resident_pb2
+from solvent.v1.service_pb2 import RunResponse, RunStreamRequest, RunStreamResponse
+
+
+class Transfer:
+    """The streams of one call. Each is retried alone while the server is full. Thread-safe."""
+
+    def __init__(
+        self, session: Session, settings: Settings, scope: Scope, progress: Progress
+    ) -> None:
+        self.session = session
+        self.settings = settings
+        self.scope = scope
+        self.progress = progress
+        self._connection = session.connection
+
+    def run(
+        self,
+        job: Job,
+        inputs: Mapping[str, Input],
+        outputs: Mapping[str, NDArray[Any]],
+        *,
+        is_piece: bool = False,
+    ) -> RunResponse:
+        """Runs `job` on `inputs` in one RunStream, and writes what comes back to `outputs`."""
+        request = job.request(inputs, self.settings, self.session.client_id, inline=False)
+
+        def requests(count: Callable[[int], None]) -> Iterator[bytes]:
+            yield RunStreamRequest(run=request).SerializeToString()
+            for name, source in inputs.items():
+                if isinstance(source, Local):
+                    head = RunStreamRequest(input=name)
+                    for start, stop in self._chunks(source.dtype, 0, source.array.size):
+                        yield frame(head, source, start, stop)
+                        count((stop - start) * source.dtype.itemsize)
+
+        def attempt() -> RunResponse:
+            sinks = {name: Sink(array, job.returned[name].dtype) for name, array in outputs.items()}
+            due = outputs.keys() - job.checks
+            results: list[RunResponse] = []
+
+            def receive(wire: bytes) -> None:
+                reply, data = unframe(RunStreamResponse, wire)
+                due.update(reply.outputs)
+                if data:
+                    sinks[reply.output].write(data)
+                    if reply.output not in job.checks:
+                        count(len(data))
+                if reply.HasField("progress") and not is_piece:
+                    self.progress.computed(reply.progress.fraction)
+                if reply.HasField("result"):
+                    results.append(reply.result)
+
+            with self._counting() as count:
+                self._connection.run_stream(requests(count), receive, self.scope)
+            if not results:
+                raise InternalError("the server ended the job without a result")
+            for name in due:
+                sinks[name].require_full()
+            return results[-1]
+
+        return self.scope.retry(attempt)
+
+    def create(self, source: Local, device: str) -> Lease:
+        """Room for `source`, to `fill`. Its lease is renewed from now on."""
+        request = resident_pb2.CreateArrayRequest(
+            dtype=DTYPE_CODES[source.dtype],
+            shape=source.shape,
+            device=device,
+            idempotency_key=new_idempotency_key(),
+        )
+        response = self.scope.retry(
+            lambda: self._connection.call_cancellably(CREATE_ARRAY, request, self.scope)
+        )
+        return self.session.leases.adopt(response.array)
+
+    def fill(self, lease: Lease, source: Local) -> None:
+        """Writes `source` in stripes, and seals the array."""
+        itemsize = source.dtype.itemsize
+
+        def requests(first: int, last: int, count: Callable[[int], None]) -> Iterator[bytes]:
+            for start, stop in self._chunks(source.dtype, first, last):
+                head = resident_pb2.WriteArrayRequest(handle=lease.handle, offset=start * itemsize)
+                yield frame(head, source, start, stop)
+                count((stop - start) * itemsize)
+
+        def write(first: int, last: int) -> None:
+            with self._counting() as count:
+                self._connection.write_array(requests(first, last, count), self.scope)
+
+        self._in_stripes(lease, write)
+        seal = resident_pb2.SealArrayRequest(handle=lease.handle)
+        self.scope.retry(lambda: self._connection.call_cancellably(SEAL_ARRAY, seal, self.scope))
+
+    def copy(self, lease: Lease, device: str) -> Lease:
+        job = Job((), [lease])
+        settings = self.settings._replace(device=device)
+        request = job.request(job.inputs, settings, self.session.client_id, inline=True)
+        response = self.scope.retry(
+            lambda: self._connection.call_cancellably(RUN, request, self.scope)
+        )
+        return self.session.leases.adopt(response.kept[job.name(lease)])
+
+    def download(self, lease: Lease) -> NDArray[Any]:
+        array = np.empty(lease.shape, lease.dtype.type)
+        itemsize = lease.dtype.itemsize
+
+        def read(first: int, last: int) -> None:
+            request = resident_pb2.ReadArrayRequest(
+                handle=lease.handle, offset=first * itemsize, length=(last - first) * itemsize
+            )
+            sink = Sink(array, lease.dtype, first, last)
+
+            def receive(wire: bytes) -> None:
+                _, data = unframe(resident_pb2.ReadArrayResponse, wire)
+                sink.write(data)
+                count(len(data))
+
+            with self._counting() as count:
+                self._connection.read_array(request, receive, self.scope)
+            sink.require_full()
+
+        self._in_stripes(lease, read)
+        return array
+
+    def lanes(self, streams: int, host_bytes_each: int, per_connection: int = 1) -> int:
+        """How many of `streams` to have in flight."""
+        affordable = max(self.session.sizes.host_share // host_bytes_each, 1)
+        return min(streams, affordable, per_connection * self._connection.most_channels)
+
+    def _in_stripes(self, lease: Lease, move: Callable[[int, int], None]) -> None:
+        """Calls `move` for ranges of elements that cover the array, over every connection."""
+        chunk = self.session.sizes.chunk
+        share = min(lease.nbytes / self._connection.most_channels, _tuning.STRIPE_BYTES)
+        stripe_bytes = max(int(-(-share // chunk)), 1) * chunk
+        size = lease.nbytes // lease.dtype.itemsize
+        stripes = list(_ranges(0, size, stripe_bytes, lease.dtype))
+        self.scope.spread(
+            lambda _, stripe: self.scope.retry(lambda: move(*stripe)),
+            stripes,
+            self.lanes(len(stripes), min(stripe_bytes, _tuning.SERVER_RING_BYTES)),
+        )
+
+    def _chunks(self, dtype: Dtype, first: int, last: int) -> Iterator[tuple[int, int]]:
+        return _ranges(first, last, self.session.sizes.chunk, dtype)
+
+    @contextlib.contextmanager
+    def _counting(self) -> Iterator[Callable[[int], None]]:
+        """Counts an attempt's bytes towards the bar, and takes them back if it fails."""
+        total = 0
+
+        def count(size: int) -> None:
+            nonlocal total
+            total += size
+            self.progress.moved(size)
+
+        try:
+            yield count
+        except Exception:
+            self.progress.moved(-total)
+            raise
+
+
+def _ranges(first: int, last: int, most_bytes: int, dtype: Dtype) -> Iterator[tuple[int, int]]:
+    step = max(most_bytes // dtype.itemsize, 1)
+    return ((start, min(start + step, last)) for start in range(first, last, step))

@@ -1,0 +1,1 @@
+"""The operations: their rules for shapes and dtypes, and their public methods."""

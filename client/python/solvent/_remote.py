@@ -1,0 +1,116 @@
+"""An array that stays on a device."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from solvent._arrays import Dtype, Shape
+from solvent._call import Call, blocking
+from solvent._errors import InvalidArgument
+from solvent._job.calls import download_call, store_call
+from solvent._options import Priority
+from solvent._rpc.leases import Lease, housekeeping_scope
+from solvent._rpc.session import Session
+
+
+class RemoteArray:
+    """An array on one of the server's devices. It never changes.
+
+    Made by `Client.upload`, and by any call that has one among its inputs. It is freed by
+    `release`, at the end of a `with` block, when it is collected, and when its client closes.
+    """
+
+    def __init__(self, session: Session, lease: Lease) -> None:
+        self._session = session
+        self._lease = lease
+
+    @property
+    def shape(self) -> Shape:
+        return self._lease.shape
+
+    @property
+    def dtype(self) -> Dtype:
+        return self._lease.dtype
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self._lease.nbytes
+
+    @property
+    def device(self) -> str:
+        """The name of the device that holds it."""
+        return self._lease.device
+
+    @blocking
+    def numpy(self, *, progress: bool | None = None) -> Call[NDArray[Any]]:
+        """Downloads it, into a new array."""
+        settings = self._session.settings.updated({"progress": progress})
+        return download_call(self._session, settings, self._lease)
+
+    @blocking
+    def to(self, device: str, *, priority: Priority | None = None) -> Call[RemoteArray]:
+        """A copy on `device`, made by the server. Each of the two is released by itself."""
+        session = self._session
+        settings = session.settings.updated({"device": device, "priority": priority})
+        return store_call(session, settings, self._lease, lambda copy: RemoteArray(session, copy))
+
+    def release(self) -> None:
+        """Frees it, once the calls that already use it have ended. Releasing twice is harmless.
+
+        This waits for the server, except on an event loop's thread.
+        """
+        if not self._session.inherited:
+            self._lease.release(None if _on_event_loop() else housekeeping_scope())
+
+    def __enter__(self) -> RemoteArray:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise InvalidArgument("a RemoteArray cannot become a NumPy array without a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __float__(self) -> float:
+        return float(self._item())
+
+    def __int__(self) -> int:
+        return int(self._item())
+
+    def __bool__(self) -> bool:
+        return bool(self._item())
+
+    def __repr__(self) -> str:
+        place = "released" if self._lease.released else f"on {self.device}"
+        return f"<solvent.RemoteArray {self.dtype} {self.shape} {place}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a RemoteArray belongs to its client; pickle or copy its numpy() instead")
+
+    def _item(self) -> Any:
+        if self.size != 1:
+            raise InvalidArgument(f"{self!r} is not one number", reason="BAD_SHAPE")
+        return self.numpy().item()
+
+
+def _on_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

@@ -1,0 +1,60 @@
+"""Where a call ran, and where its time on the server went."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from solvent.v1 import service_pb2
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """The server's account of one call.
+
+    A large batch runs as many jobs. Their seconds are added up, so they can exceed the wall time.
+
+    Attributes:
+        devices: The names of the devices that ran its jobs, sorted.
+        queue_seconds: Time spent waiting for a device.
+        transfer_seconds: Time spent copying between the jobs' messages and the device. That
+            leaves out the network, and inputs that were striped ahead of their job.
+        compute_seconds: Its share of the devices' busy time.
+        launch_jobs: The most jobs, anyone's, that ran in one launch with one of its own, that
+            one included: 1 if none was coalesced.
+        jobs: How many jobs the call became.
+    """
+
+    devices: tuple[str, ...]
+    queue_seconds: float
+    transfer_seconds: float
+    compute_seconds: float
+    launch_jobs: int
+    jobs: int
+
+    @property
+    def device(self) -> str:
+        """The device's name; or the names of several, with commas between."""
+        return ",".join(self.devices)
+
+
+def decode_report(job: service_pb2.JobReport) -> Report:
+    return Report(
+        (job.device,),
+        job.queue_seconds,
+        job.transfer_seconds,
+        job.compute_seconds,
+        job.launch_jobs,
+        jobs=1,
+    )
+
+
+def merge_reports(reports: Sequence[Report]) -> Report:
+    return Report(
+        tuple(sorted({device for report in reports for device in report.devices})),
+        sum(report.queue_seconds for report in reports),
+        sum(report.transfer_seconds for report in reports),
+        sum(report.compute_seconds for report in reports),
+        max(report.launch_jobs for report in reports),
+        sum(report.jobs for report in reports),
+    )

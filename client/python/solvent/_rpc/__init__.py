@@ -1,0 +1,1 @@
+"""Talking to a server: connections, deadlines, retries, leases and threads."""

@@ -1,0 +1,190 @@
+"""Keeps a client's resident arrays alive while they are wanted, and no longer."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import queue
+import threading
+import time
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from solvent import _tuning
+from solvent._arrays import DTYPES, Shape
+from solvent._errors import ArrayNotFound, Error
+from solvent._rpc.connection import RELEASE_ARRAYS, RENEW_ARRAYS
+from solvent._rpc.scope import Scope
+from solvent.v1 import array_pb2, resident_pb2
+
+if TYPE_CHECKING:
+    from solvent._rpc.session import Session
+
+# More than a handle takes in a message.
+_HANDLE_BYTES = 128
+
+
+class Lease:
+    """One resident array. It is renewed until this object is released or collected."""
+
+    def __init__(self, keeper: LeaseKeeper, array: array_pb2.ResidentArray) -> None:
+        self.handle = array.handle
+        self.shape: Shape = tuple(array.shape)
+        self.dtype = DTYPES[array.dtype]
+        self.nbytes = math.prod(self.shape) * self.dtype.itemsize
+        self.device = array.device
+        self._keeper = keeper
+        self._lock = threading.Lock()
+        self._pending_calls = 0
+        self._released = False
+        self._drop = weakref.finalize(self, keeper.drop, self.handle)
+
+    @property
+    def released(self) -> bool:
+        return self._released or self._keeper.closed
+
+    def pin(self) -> None:
+        """Puts off any release until `unpin`, for a call that is to use the array."""
+        with self._lock:
+            if self.released:
+                cause = "has been released" if self._released else "was released with its client"
+                raise ArrayNotFound(
+                    f"the resident {self.dtype} array of shape {self.shape} {cause}",
+                    reason="ARRAY_NOT_FOUND",
+                )
+            self._pending_calls += 1
+
+    def unpin(self) -> None:
+        with self._lock:
+            self._pending_calls -= 1
+            if self._released and not self._pending_calls:
+                self._drop()
+
+    def release(self, scope: Scope | None = None) -> None:
+        """Frees the array: now, within `scope`, or else in the background. Never fails."""
+        with self._lock:
+            self._released = True
+            if self._pending_calls:
+                return
+        if scope is None:
+            self._drop()
+        elif self._drop.detach():
+            self._keeper.release_now(self.handle, scope)
+
+
+class LeaseKeeper:
+    """Renews leases and sends releases, in batches, on one daemon thread.
+
+    The collector calls `drop` on any thread and between any two bytecodes, so `drop` takes no
+    lock, and each use of the two sets is one atomic operation.
+
+    Attributes:
+        releasing: The handles that were dropped, until the server has answered their release.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._held: set[str] = set()
+        self.releasing: set[str] = set()
+        self.closed = False
+        self._wake: queue.SimpleQueue[None] = queue.SimpleQueue()  # Its put is reentrant.
+        self._lock = threading.Lock()  # Orders the thread's start and end.
+        self._running = False
+        self._lease_seconds = math.inf
+
+    def adopt(self, array: array_pb2.ResidentArray) -> Lease:
+        lease = Lease(self, array)
+        with self._lock:
+            self._held.add(lease.handle)
+            self._lease_seconds = array.lease_seconds
+            if not self._running:
+                threading.Thread(target=self._keep, name="solvent-leases", daemon=True).start()
+                self._running = True
+        return lease
+
+    def drop(self, handle: str) -> None:
+        # In this order the handle is always in one of the sets, so the thread cannot end early.
+        self.releasing.add(handle)
+        self._held.discard(handle)
+        self._wake.put(None)
+
+    def release_now(self, handle: str, scope: Scope) -> None:
+        if self.closed:
+            return
+        released = False
+        try:
+            with contextlib.suppress(Error):
+                scope.raise_if_failed()
+                self._release([handle], scope)
+                released = True
+        finally:
+            if released:
+                self._held.discard(handle)
+            else:
+                self.drop(handle)
+
+    def close(self) -> None:
+        """Releases everything. If the server does not answer soon, the leases see to it."""
+        self.closed = True
+        handles = list(self._held.copy() | self.releasing.copy())
+        self._wake.put(None)
+        with contextlib.suppress(Error):
+            self._release(handles, Scope(_tuning.CLOSING_TIMEOUT_SECONDS, set()))
+
+    def _keep(self) -> None:
+        due = time.monotonic() + self._lease_seconds / _tuning.RENEWALS_PER_LEASE
+        while True:
+            self._sleep_until(due)
+            if self.closed:
+                return
+            self._release_dropped()
+            if (now := time.monotonic()) < due:
+                continue
+            with self._lock:
+                if not self._held and not self.releasing:
+                    self._running = False
+                    return
+            interval = self._lease_seconds / _tuning.RENEWALS_PER_LEASE
+            due = now + (interval if self._renew() else interval / 4)
+
+    def _sleep_until(self, due: float) -> None:
+        with contextlib.suppress(queue.Empty):
+            self._wake.get(timeout=min(max(due - time.monotonic(), 0), threading.TIMEOUT_MAX))
+            while True:
+                self._wake.get_nowait()
+
+    def _release_dropped(self) -> None:
+        handles = list(self.releasing.copy())
+        with contextlib.suppress(Error):
+            self._release(handles, housekeeping_scope())
+        self.releasing.difference_update(handles)
+
+    def _release(self, handles: Sequence[str], scope: Scope) -> None:
+        for batch in self._batches(handles):
+            request = resident_pb2.ReleaseArraysRequest(handles=batch)
+            try:
+                self._session.connection.call(RELEASE_ARRAYS, request, scope)
+            except Error as error:
+                # Some went with an earlier run of the server. It has released the rest.
+                if error.reason != "WRONG_REPLICA":
+                    raise
+
+    def _renew(self) -> bool:
+        try:
+            for batch in self._batches(list(self._held.copy())):
+                request = resident_pb2.RenewArraysRequest(handles=batch)
+                reply = self._session.connection.call(RENEW_ARRAYS, request, housekeeping_scope())
+                self._lease_seconds = reply.lease_seconds
+                self._held.difference_update(list(reply.missing))
+        except Error:
+            return False
+        return True
+
+    def _batches(self, handles: Sequence[str]) -> Iterator[Sequence[str]]:
+        size = max(self._session.sizes.chunk // _HANDLE_BYTES, 1)
+        return (handles[start : start + size] for start in range(0, len(handles), size))
+
+
+def housekeeping_scope() -> Scope:
+    return Scope(_tuning.HOUSEKEEPING_TIMEOUT_SECONDS, set())

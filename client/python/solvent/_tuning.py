@@ -1,0 +1,75 @@
+"""Every size and time that the client chooses. None of them changes a result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from solvent.v1 import service_pb2
+
+MIB = 1 << 20
+
+CONNECTIONS = 8
+# The data in one message, unary or streamed.
+CHUNK_BYTES = MIB
+# A batch is cut until a piece's inputs and outputs take no more than this.
+PIECE_BYTES = 8 * MIB
+# While one piece computes, the other has the wire.
+PIECES_PER_CONNECTION = 2
+# Cutting stops before repeated operands raise the bytes moved by this factor.
+MOST_TRAFFIC = 1.25
+# An input of an uncut job is striped from this size on. Below, the extra calls cost more.
+STRIPED_INPUT_BYTES = 16 * MIB
+# The most bytes in one WriteArray or ReadArray call.
+STRIPE_BYTES = 64 * MIB
+# The most host memory that the server holds for such a call.
+SERVER_RING_BYTES = 4 * MIB
+# The most that it holds for a RunStream.
+SERVER_STAGING_BYTES = 64 * MIB
+
+# How many streaming futures of one priority run at a time. The rest wait their turn.
+STREAMING_FUTURES = 16
+# The threads that hand small futures their results and run their callbacks.
+DELIVERY_THREADS = 4
+IDLE_THREAD_SECONDS = 5.0
+
+FIRST_BACKOFF_SECONDS = 0.005
+LONGEST_BACKOFF_SECONDS = 0.5
+# For how long a call with no deadline puts up with a full server.
+RETRY_SECONDS = 60.0
+
+RENEWALS_PER_LEASE = 3
+# For renewals and releases. A lease outlasts a lost renewal, and ends a lost release.
+HOUSEKEEPING_TIMEOUT_SECONDS = 10.0
+CLOSING_TIMEOUT_SECONDS = 1.0
+
+PROGRESS_DELAY_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The sizes above, made to fit one server."""
+
+    chunk: int
+    unary: int  # The most bytes each way in a unary job.
+    piece: int
+    largest_piece: int  # Fits on every device, with scratch and beside resident arrays.
+    largest_staged: int  # The server takes such a job whole, and chooses its device late.
+    largest_job: int  # Past this, no device could hold the arrays.
+    host_share: int  # How much of the server's host budget one call sets out to use.
+
+    @classmethod
+    def for_server(cls, server: service_pb2.DescribeResponse) -> Sizes:
+        pools = [device.pool_limit_bytes for device in server.devices]
+        limits = server.limits
+        chunk = min(CHUNK_BYTES, limits.max_message_bytes // 2)
+        largest_staged = max(min(limits.max_queue_bytes // 8, SERVER_STAGING_BYTES), 1)
+        piece = min(PIECE_BYTES, min(pools) // 16, largest_staged)
+        return cls(
+            chunk=chunk,
+            unary=min(chunk, piece),
+            piece=piece,
+            largest_piece=min(pools) // 8,
+            largest_staged=largest_staged,
+            largest_job=max(pools),
+            host_share=limits.max_queue_bytes // 2,
+        )
