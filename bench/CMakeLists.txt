@@ -1,5 +1,6 @@
 solvent_library(solvent_bench_cases
-  SOURCES cases.cc child_server.cc remote_cases.cc
+  SOURCES cases.cc child_process.cc loopback.cc peer_servers.cc python_cases.cc
+          remote_bulk.cc remote_latency.cc remote_rate.cc systems.cc
   CUDA_SOURCES device_tools.cu gpu.cc reduce_cases.cc solve_cases.cc
   DEPS solvent_client solvent_kernels_core solvent_proto
   CUDA_DEPS solvent_device_cuda solvent_kernels_reduce solvent_runtime)

@@ -14,6 +14,15 @@ struct Measurement {
   double ours_seconds = 0;
   double peer_seconds = 0;
   std::string device;
+  // What a Trial changed, if anything. It is reported as part of the case's
+  // name.
+  std::string trial;
+};
+
+// Departures from the stated cases, to try their code on a modest machine.
+struct Trial {
+  bool small = false;
+  bool numpy_peer = false;  // In place of CuPy.
 };
 
 inline double Median(std::vector<double> samples) {

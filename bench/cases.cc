@@ -5,6 +5,8 @@
 #include <regex>
 #include <variant>
 
+#include "bench/peer_servers.h"
+#include "bench/python_cases.h"
 #include "bench/remote_cases.h"
 #include "kernels/core/errors.h"
 
@@ -63,25 +65,60 @@ std::optional<KernelCase> FindKernelCase(const std::string& name) {
 
 #endif
 
+absl::Status NoSuchCase() {
+  return absl::NotFoundError("no such case; --help lists them");
+}
+
+absl::StatusOr<Measurement> RunRemoteCase(const std::string& name,
+                                          const Trial& trial) {
+  if (name == "remote_latency") return MeasureRemoteLatency(kSleepingPeer);
+  if (name == "remote_latency_polling") {
+    return MeasureRemoteLatency(kPollingPeer);
+  }
+  if (name == "remote_rate") return MeasureRemoteRate(trial);
+  if (name == "remote_bulk") {
+    return MeasureRemoteBulk(kProtobufStreamPeer, trial);
+  }
+  if (name == "remote_bulk_raw")
+    return MeasureRemoteBulk(kRawStreamPeer, trial);
+  if (name == "remote_bulk_python" || name == "remote_large_python") {
+    return MeasurePythonCase(name, trial);
+  }
+  return NoSuchCase();
+}
+
 }  // namespace
 
 std::vector<std::string> StandardCases() {
-  return {"solve_f64_n4",    "solve_f64_n8",  "solve_f64_n16", "solve_f64_n32",
-          "solve_f64_n6",    "solve_f64_n20", "solve_f32_n8",  "solve_f32_n32",
-          "solve_f64_n4096", "sum_f32",       "sum_f64",       "var_f32",
-          "argmin_f32",      "rows16_f32",    "remote_latency"};
+  return {"solve_f64_n4",
+          "solve_f64_n8",
+          "solve_f64_n16",
+          "solve_f64_n32",
+          "solve_f64_n6",
+          "solve_f64_n20",
+          "solve_f32_n8",
+          "solve_f32_n32",
+          "solve_f64_n4096",
+          "sum_f32",
+          "sum_f64",
+          "var_f32",
+          "argmin_f32",
+          "rows16_f32",
+          "remote_latency",
+          "remote_rate",
+          "remote_bulk",
+          "remote_bulk_python",
+          "remote_large_python"};
 }
 
 absl::StatusOr<Measurement> CaseRunner::Run(const std::string& name) {
-  if (name == "remote_latency" || name == "remote_latency_polling") {
+  if (name.starts_with("remote_")) {
     gpu_.reset();  // The server needs the card.
-    return MeasureRemoteLatency(name == "remote_latency"
-                                    ? EmptyServer::kSleeping
-                                    : EmptyServer::kPolling);
+    return RunRemoteCase(name, trial_);
   }
 #if SOLVENT_HAS_CUDA
   const std::optional<KernelCase> found = FindKernelCase(name);
-  if (!found) return absl::NotFoundError("no such case; --help lists them");
+  if (!found) return NoSuchCase();
   if (gpu_ == nullptr) {
     SOLVENT_ASSIGN_OR_RETURN(gpu_, Gpu::Open());
   }
@@ -89,7 +126,7 @@ absl::StatusOr<Measurement> CaseRunner::Run(const std::string& name) {
   return std::visit([&](const auto& work) { return Measure(*gpu_, work); },
                     *found);
 #else
-  return absl::NotFoundError("a build without CUDA has only remote_latency");
+  return absl::NotFoundError("a build without CUDA has only the remote cases");
 #endif
 }
 

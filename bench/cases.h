@@ -21,10 +21,13 @@ std::vector<std::string> StandardCases();
 // Keeps the GPU open from one kernel case to the next.
 class CaseRunner {
  public:
+  explicit CaseRunner(const Trial& trial) : trial_(trial) {}
+
   // NOT_FOUND if there is no such case.
   absl::StatusOr<Measurement> Run(const std::string& name);
 
  private:
+  Trial trial_;
   std::shared_ptr<Gpu> gpu_;
 };
 

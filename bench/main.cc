@@ -11,17 +11,20 @@
 #include <absl/synchronization/mutex.h>
 
 #include "bench/cases.h"
-#include "bench/remote_cases.h"
+#include "bench/peer_servers.h"
+#include "bench/python_cases.h"
 
 namespace solvent::bench {
 namespace {
 
 // Returns whether every case ran and was right.
-bool RunCases(const std::vector<std::string>& names, std::ostream& json) {
-  CaseRunner runner;
+bool RunCases(const std::vector<std::string>& names, const Trial& trial,
+              std::ostream& json) {
+  CaseRunner runner(trial);
   bool all_ran = true;
   absl::PrintF("%-24s %10s %10s %7s  %s\n", "case", "ours ms", "peer ms",
                "ratio", "device");
+  std::fflush(stdout);
   for (const std::string& name : names) {
     const absl::StatusOr<Measurement> result = runner.Run(name);
     if (!result.ok()) {
@@ -29,14 +32,16 @@ bool RunCases(const std::vector<std::string>& names, std::ostream& json) {
       all_ran = false;
       continue;
     }
-    const auto& [ours, peer, device] = *result;
-    absl::PrintF("%-24s %10.4f %10.4f %7.2f  %s\n", name, ours * 1e3,
+    const auto& [ours, peer, device, changes] = *result;
+    const std::string label =
+        changes.empty() ? name : absl::StrFormat("%s[%s]", name, changes);
+    absl::PrintF("%-24s %10.4f %10.4f %7.2f  %s\n", label, ours * 1e3,
                  peer * 1e3, peer / ours, device);
     std::fflush(stdout);
     json << absl::StrFormat(
         R"({"case": "%s", "ours_s": %g, "peer_s": %g, "ratio": %g, "device": "%s"})"
         "\n",
-        name, ours, peer, peer / ours, device);
+        label, ours, peer, peer / ours, device);
   }
   return all_ran;
 }
@@ -50,25 +55,35 @@ int main(int argc, char** argv) {
       "Times Solvent beside its peers. A ratio is the peer's time over ours.");
   std::vector<std::string> names = bench::StandardCases();
   std::string json_path;
-  app.footer("The default cases:\n  " + absl::StrJoin(names, "\n  "));
-  app.add_option("case", names, "The cases to run");
-  app.add_option("--json", json_path,
-                 "Also write one object a line to this file");
-  const CLI::Option* serve =
-      app.add_flag(bench::kServeEmptyCallsFlag)->group("");
-  const CLI::Option* poll = app.add_flag(bench::kPollFlag)->group("");
+  bool versus_numpy = false;
+  bench::Trial trial;
+  std::string peer_to_serve;
+  app.footer(
+      "The default cases:\n  " + absl::StrJoin(names, "\n  ") +
+      "\nWith a faster peer:\n  remote_latency_polling\n  remote_bulk_raw");
+  CLI::Option* cases = app.add_option("case", names, "The cases to run");
+  CLI::Option* json_option = app.add_option(
+      "--json", json_path, "Also write one object a line to this file");
+  app.add_flag("--versus-numpy", versus_numpy,
+               "Instead, tabulate when a remote call beats local NumPy")
+      ->excludes(cases, json_option);
+  app.add_flag("--small", trial.small,
+               "Shrink the remote cases, to try them; results are so labelled");
+  app.add_flag("--numpy-peer", trial.numpy_peer,
+               "Let NumPy stand in for CuPy; results are so labelled");
+  app.add_option(bench::kServeFlag, peer_to_serve)->group("");
   CLI11_PARSE(app, argc, argv);
 
   // As solventd does, so that the peer has the same advantage.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  if (serve->count() > 0) {
-    bench::ServeEmptyCalls(poll->count() > 0 ? bench::EmptyServer::kPolling
-                                             : bench::EmptyServer::kSleeping);
+  if (!peer_to_serve.empty()) {
+    bench::ServePeer(peer_to_serve);
     return 1;
   }
+  if (versus_numpy) return bench::PrintVersusNumpy(trial).ok() ? 0 : 1;
 
   std::ofstream json(json_path.empty() ? "/dev/null" : json_path);
-  const bool all_ran = json && bench::RunCases(names, json);
+  const bool all_ran = json && bench::RunCases(names, trial, json);
   if (!json.flush()) std::cerr << "cannot write " << json_path << "\n";
   return all_ran && json ? 0 : 1;
 }

@@ -1,7 +1,10 @@
-// Client and server as separate processes, on loopback.
+// Client and server as separate processes, on loopback. Each `peer` is a name
+// from peer_servers.h.
 
 #ifndef SOLVENT_BENCH_REMOTE_CASES_H_
 #define SOLVENT_BENCH_REMOTE_CASES_H_
+
+#include <string>
 
 #include <absl/status/statusor.h>
 
@@ -9,19 +12,18 @@
 
 namespace solvent::bench {
 
-// How the peer's server waits for a call. An ordinary one sleeps; solventd
-// polls while calls keep coming, and so saves a wake-up.
-enum class EmptyServer { kSleeping, kPolling };
+// One 16 x 16 solve at a time from the C++ client, beside a bare stub that
+// sends the same bytes.
+absl::StatusOr<Measurement> MeasureRemoteLatency(const std::string& peer);
 
-// One 16 x 16 solve at a time, from the C++ client to solventd, beside a bare
-// stub that sends the same bytes to ServeEmptyCalls.
-absl::StatusOr<Measurement> MeasureRemoteLatency(EmptyServer peer_kind);
+// The same calls, with 32 in flight from each of 8 threads over 8 connections.
+// The times are for one call: the inverse of the rate.
+absl::StatusOr<Measurement> MeasureRemoteRate(const Trial& trial);
 
-// The peer's server: answers each Solve with a fixed reply of the right size,
-// on the thread that read it. Runs until the process is ended.
-inline constexpr char kServeEmptyCallsFlag[] = "--serve-empty-calls";
-inline constexpr char kPollFlag[] = "--poll";
-void ServeEmptyCalls(EmptyServer kind);
+// One solve of 32,768 systems of order 32, beside 8 connections that each send
+// an eighth of a and b and then receive an eighth of x.
+absl::StatusOr<Measurement> MeasureRemoteBulk(const std::string& peer,
+                                              const Trial& trial);
 
 }  // namespace solvent::bench
 
