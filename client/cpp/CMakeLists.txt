@@ -1,8 +1,18 @@
 # The C++ client. Programs that use it see Abseil, but not gRPC or protobuf.
+#
+#   ops/       one file an operation: its step, its forecast and its methods
+#   job/       how a job travels: unary, as a stream, in pieces, or staged
+#   resident/  leases, and striped uploads and downloads
+#   rpc/       connections, deadlines, retries, threads and streams
 
 solvent_library(solvent_client
-  SOURCES array.cc call_queue.cc client.cc errors.cc messages.cc operations.cc
+  SOURCES array.cc blank_array.cc chain.cc client.cc errors.cc messages.cc operations.cc session.cc
+          job/cut.cc job/job.cc job/pieces.cc job/run.cc job/staging.cc job/stream.cc job/wire.cc
+          ops/reduce.cc ops/solve.cc
+          resident/leases.cc resident/remote_array.cc resident/stripes.cc resident/transfers.cc
+          rpc/call.cc rpc/call_queue.cc rpc/chunk_stream.cc rpc/connections.cc rpc/lanes.cc
   DEPS absl::status absl::statusor absl::time)
 target_include_directories(solvent_client PUBLIC include)
 target_compile_features(solvent_client PUBLIC cxx_std_20)
-target_link_libraries(solvent_client PRIVATE solvent_proto absl::cord absl::strings Threads::Threads)
+target_link_libraries(solvent_client PRIVATE
+  solvent_proto absl::cord absl::random_random absl::strings Threads::Threads)

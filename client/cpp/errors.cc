@@ -3,6 +3,9 @@
 #include <string>
 
 #include <absl/strings/cord.h>
+#include <absl/strings/str_cat.h>
+#include <grpcpp/client_context.h>
+#include <grpcpp/support/status.h>
 
 #include "solvent/client.h"
 
@@ -14,8 +17,9 @@ constexpr char kReasonKey[] = "solvent-error-reason";
 
 }  // namespace
 
-absl::Status internal::CallError(const grpc::Status& status,
+absl::Status internal::RpcStatus(const grpc::Status& status,
                                  const grpc::ClientContext& context) {
+  if (status.ok()) return absl::OkStatus();
   // gRPC and Abseil number their codes alike.
   absl::Status error(static_cast<absl::StatusCode>(status.error_code()),
                      status.error_message());
@@ -26,6 +30,11 @@ absl::Status internal::CallError(const grpc::Status& status,
                                                   reason->second.size())));
   }
   return error;
+}
+
+absl::Status internal::MalformedReply(absl::string_view cause) {
+  return absl::InternalError(
+      absl::StrCat("the server's reply is malformed: ", cause));
 }
 
 std::string ErrorReason(const absl::Status& status) {

@@ -128,6 +128,8 @@ class Array {
   }
 
  private:
+  friend class Operand;
+
   ArrayView view_;
   std::shared_ptr<const void> owner_;
 };

@@ -10,43 +10,42 @@
 #ifndef SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CLIENT_H_
 #define SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CLIENT_H_
 
+#include <cstddef>
 #include <memory>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
-#include <absl/time/time.h>
 
 #include "solvent/array.h"
+#include "solvent/chain.h"
 #include "solvent/future.h"
+#include "solvent/operand.h"
 #include "solvent/operations.h"
+#include "solvent/options.h"
+#include "solvent/remote_array.h"
 #include "solvent/server_info.h"
 
 namespace solvent {
 
-struct ClientOptions {
-  // How long Connect waits for a server that neither answers nor refuses.
-  absl::Duration connect_timeout = absl::Seconds(5);
-  // The limit on each call that does not set its own.
-  absl::Duration timeout = absl::InfiniteDuration();
-};
-
-struct CallOptions {
-  // The limit on the whole call, queueing included; past it, the call fails as
-  // DEADLINE_EXCEEDED. Unset means the client's.
-  std::optional<absl::Duration> timeout = std::nullopt;
-};
+namespace internal {
+class Session;
+}  // namespace internal
 
 // The server's fixed word for an error, such as "BAD_SHAPE" or "QUEUE_FULL".
 // Empty if the error did not come from the server, as with a broken connection.
 std::string ErrorReason(const absl::Status& status);
 
-// A connection to a server, remade by itself if it breaks. Thread-safe.
+// Connections to a server, remade by themselves if they break. Thread-safe.
 //
-// Blocking calls run wholly on the caller's thread. Asynchronous calls copy
-// their inputs before they return.
+// An operand is a local array of any size or a RemoteArray. A result comes back
+// as an Array or, as in `Solve<RemoteArray>(a, b)`, stays on the device.
+//
+// An asynchronous call borrows the elements of vectors, spans and views: they
+// must stay, unchanged, until its future is ready or destroyed. It shares
+// Arrays and RemoteArrays, which may be dropped at once.
 class Client {
  public:
   // Connects to `address`, which is HOST:PORT or any gRPC target, and checks
@@ -57,37 +56,76 @@ class Client {
   Client(Client&&) noexcept;
   Client& operator=(Client&&) noexcept;
 
-  // Cancels the asynchronous calls in flight; their futures stay usable.
+  // Cancels the asynchronous calls in flight, whose futures stay usable. Then
+  // releases its resident arrays, waiting at most a second for the server.
   // Blocking calls on other threads must have returned.
   ~Client();
 
   // Solves `a x = b` for each system of a batch. `a` is [..., n, n]; `b` is [n]
   // or [..., n, k]; the leading axes broadcast as in NumPy. Both are float32 or
   // both float64. A bad system is a status in the result, not an error.
-  absl::StatusOr<SolveResult> Solve(const ArrayView& a, const ArrayView& b,
-                                    const SolveOptions& options = {},
-                                    const CallOptions& call = {}) const;
-  Future<SolveResult> SolveAsync(const ArrayView& a, const ArrayView& b,
-                                 const SolveOptions& options = {},
-                                 const CallOptions& call = {}) const;
+  template <ResultArray Out = Array>
+  absl::StatusOr<SolveResultOf<Out>> Solve(const Operand& a, const Operand& b,
+                                           const SolveOptions& options = {},
+                                           const CallOptions& call = {}) const;
+  template <ResultArray Out = Array>
+  Future<SolveResultOf<Out>> SolveAsync(const Operand& a, const Operand& b,
+                                        const SolveOptions& options = {},
+                                        const CallOptions& call = {}) const;
 
   // Reduces a float32 or float64 array, whole or along an axis.
-  absl::StatusOr<ReduceResult> Reduce(ReduceOp op, const ArrayView& x,
-                                      const ReduceOptions& options = {},
-                                      const CallOptions& call = {}) const;
-  Future<ReduceResult> ReduceAsync(ReduceOp op, const ArrayView& x,
-                                   const ReduceOptions& options = {},
-                                   const CallOptions& call = {}) const;
+  template <ResultArray Out = Array>
+  absl::StatusOr<ReduceResultOf<Out>> Reduce(
+      ReduceOp op, const Operand& x, const ReduceOptions& options = {},
+      const CallOptions& call = {}) const;
+  template <ResultArray Out = Array>
+  Future<ReduceResultOf<Out>> ReduceAsync(ReduceOp op, const Operand& x,
+                                          const ReduceOptions& options = {},
+                                          const CallOptions& call = {}) const;
+
+  // Runs a chain's steps as one job. The chain itself need not outlive
+  // RunAsync.
+  absl::StatusOr<ChainResult> Run(const Chain& chain,
+                                  const ChainTargets& targets,
+                                  const CallOptions& call = {}) const;
+  Future<ChainResult> RunAsync(const Chain& chain, const ChainTargets& targets,
+                               const CallOptions& call = {}) const;
+
+  // Puts `x` on `call.device`, or else on the device with most room.
+  absl::StatusOr<RemoteArray> Upload(const Operand& x,
+                                     const CallOptions& call = {}) const;
+  Future<RemoteArray> UploadAsync(const Operand& x,
+                                  const CallOptions& call = {}) const;
+
+  // Copies `x` to `device`, within the server. The two are released separately.
+  absl::StatusOr<RemoteArray> CopyTo(const RemoteArray& x,
+                                     std::string_view device,
+                                     const CallOptions& call = {}) const;
+
+  absl::StatusOr<Array> Download(const RemoteArray& x,
+                                 const CallOptions& call = {}) const;
+  Future<Array> DownloadAsync(const RemoteArray& x,
+                              const CallOptions& call = {}) const;
+
+  // Downloads into the caller's memory, which has the dtype and the size of
+  // `x`. After an error, any part of it may have been written.
+  template <ElementRange R>
+  absl::Status DownloadInto(const RemoteArray& x, R&& values,
+                            const CallOptions& call = {}) const {
+    return DownloadInto(x, *internal::kDtypeOf<std::ranges::range_value_t<R>>,
+                        std::as_writable_bytes(std::span(values)), call);
+  }
+  absl::Status DownloadInto(const RemoteArray& x, Dtype dtype,
+                            std::span<std::byte> bytes,
+                            const CallOptions& call = {}) const;
 
   // The server's version, limits, devices and load.
   absl::StatusOr<ServerInfo> Describe(const CallOptions& call = {}) const;
 
  private:
-  class Connection;
+  explicit Client(std::unique_ptr<internal::Session> session);
 
-  explicit Client(std::unique_ptr<Connection> connection);
-
-  std::unique_ptr<Connection> connection_;
+  std::unique_ptr<internal::Session> session_;
 };
 
 }  // namespace solvent

@@ -5,6 +5,7 @@
 
 #include <future>
 #include <stop_token>
+#include <thread>
 #include <utility>
 
 #include <absl/status/status.h>
@@ -14,12 +15,14 @@
 namespace solvent {
 
 namespace internal {
-class CallQueue;
+template <typename T>
+class Promise;
 }  // namespace internal
 
-// Owns a call in flight: destroying or overwriting the future cancels it,
-// without waiting. A future may outlive its client. Cancel may be called from
-// any thread, even during Get; the rest is for one thread at a time.
+// Owns a call in flight: destroying or overwriting the future cancels it, and
+// waits only until the call has let go of the memory it borrowed. A future may
+// outlive its client. Cancel may be called from any thread, even during Get;
+// the rest is for one thread at a time.
 template <typename T>
 class [[nodiscard]] Future {
  public:
@@ -28,6 +31,7 @@ class [[nodiscard]] Future {
     Future replaced(std::move(other));
     std::swap(result_, replaced.result_);
     std::swap(cancel_, replaced.cancel_);
+    std::swap(worker_, replaced.worker_);
     return *this;
   }
   ~Future() { Cancel(); }
@@ -55,13 +59,14 @@ class [[nodiscard]] Future {
   void Cancel() { cancel_.request_stop(); }
 
  private:
-  friend class internal::CallQueue;
+  friend class internal::Promise<T>;
 
   Future(std::future<absl::StatusOr<T>> result, std::stop_source cancel)
       : result_(std::move(result)), cancel_(std::move(cancel)) {}
 
   std::future<absl::StatusOr<T>> result_;
   std::stop_source cancel_;
+  std::jthread worker_;  // Drives a large call. A small one has none.
 };
 
 }  // namespace solvent

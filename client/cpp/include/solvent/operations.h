@@ -4,6 +4,7 @@
 #ifndef SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_OPERATIONS_H_
 #define SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_OPERATIONS_H_
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,15 +14,25 @@
 #include <absl/time/time.h>
 
 #include "solvent/array.h"
+#include "solvent/operand.h"
+#include "solvent/remote_array.h"
 
 namespace solvent {
 
-// Where a job ran, and where its time on the server went.
+// Where an operation's result goes: back to the caller, or onto the device.
+template <typename T>
+concept ResultArray = std::same_as<T, Array> || std::same_as<T, RemoteArray>;
+
+// Where a job ran, and where its time on the server went. For a batch that ran
+// in pieces, which overlap, each time is the sum over them.
 struct JobReport {
-  std::string device;            // Such as "cuda:0".
+  std::string device;            // "cuda:0"; for pieces, "cuda:0,cuda:1".
   absl::Duration queue_time;     // Waiting for a device.
   absl::Duration transfer_time;  // Copying to and from it; not the network.
   absl::Duration compute_time;   // The job's share of the device's busy time.
+  int64_t launch_jobs =
+      1;               // The most jobs that shared a launch, itself included.
+  int64_t pieces = 1;  // The jobs that the call was cut into.
 };
 
 // How to solve. The default is LU with partial pivoting.
@@ -45,11 +56,20 @@ constexpr bool IsSolved(SystemStatus status) {
   return status == SystemStatus::kOk || status == SystemStatus::kNearSingular;
 }
 
-struct SolveResult {
-  Array x;                           // `batch_shape` followed by [n] or [n, k].
+template <ResultArray Out>
+struct SolveResultOf {
+  Out x;                             // `batch_shape` followed by [n] or [n, k].
   Shape batch_shape;                 // No axes for a single system.
   std::vector<SystemStatus> status;  // One a system, in row-major order.
   JobReport report;
+};
+
+using SolveResult = SolveResultOf<Array>;
+
+// What a solve in a Chain makes.
+struct SolveValues {
+  Value x;
+  Value status;  // A SystemStatus in each uint8, in the batch's shape.
 };
 
 enum class ReduceOp {
@@ -78,10 +98,13 @@ struct ReduceOptions {
   std::optional<NormOrder> ord = std::nullopt;
 };
 
-struct ReduceResult {
-  Array value;  // In the input's dtype, or int64 for argmin and argmax.
+template <ResultArray Out>
+struct ReduceResultOf {
+  Out value;  // In the input's dtype, or int64 for argmin and argmax.
   JobReport report;
 };
+
+using ReduceResult = ReduceResultOf<Array>;
 
 }  // namespace solvent
 

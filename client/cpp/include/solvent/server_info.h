@@ -21,11 +21,13 @@ struct DeviceInfo {
   std::string model;             // The hardware's own name.
   std::string uuid;              // Empty for a CPU device.
   std::vector<int> cores;        // The host cores that the worker is pinned to.
-  int64_t pool_limit_bytes = 0;  // Device memory that jobs may use.
-  int64_t pool_used_bytes = 0;   // The part that running jobs have reserved.
+  int64_t pool_limit_bytes = 0;  // For jobs and resident arrays together.
+  int64_t pool_used_bytes = 0;   // The part that they hold.
   int64_t running_jobs = 0;
-  int64_t finished_jobs = 0;  // Since the server started.
-  absl::Duration busy_time;   // Likewise.
+  int64_t finished_jobs = 0;         // Since the server started.
+  absl::Duration busy_time;          // Likewise.
+  int64_t resident_bytes = 0;        // The part of the pool in resident arrays.
+  int64_t resident_limit_bytes = 0;  // The most that they may hold.
 };
 
 // What a server refuses to exceed.
@@ -37,6 +39,8 @@ struct ServerLimits {
   int64_t max_queue_bytes = 0;      // Host memory held by accepted jobs.
   int64_t max_inputs = 0;           // Input arrays in a job.
   int64_t max_matrix_elements = 0;  // In one system's a, or its b.
+  absl::Duration array_ttl;         // A resident array's lease.
+  absl::Duration stall_timeout;     // For a stream to move 1 MiB.
 };
 
 struct ServerInfo {
@@ -44,8 +48,9 @@ struct ServerInfo {
   std::string replica_id;  // New at each start of the server.
   ServerLimits limits;
   std::vector<DeviceInfo> devices;
-  int64_t queue_jobs = 0;   // Jobs waiting for a device.
-  int64_t queue_bytes = 0;  // Host memory held by accepted jobs.
+  int64_t queue_jobs = 0;       // Jobs waiting for a device.
+  int64_t queue_bytes = 0;      // Host memory held by accepted jobs.
+  int64_t resident_arrays = 0;  // Of all clients.
 };
 
 }  // namespace solvent

@@ -1,0 +1,69 @@
+// Several operations that run as one job, on one device.
+//
+//   solvent::Chain chain;
+//   const solvent::Value x = chain.Solve(a, b).x;
+//   const solvent::Value norm = chain.Reduce(solvent::ReduceOp::kNorm, x);
+//   absl::StatusOr<solvent::ChainResult> result =
+//       client.Run(chain, {.outputs = {norm}});
+
+#ifndef SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CHAIN_H_
+#define SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CHAIN_H_
+
+#include <memory>
+#include <vector>
+
+#include "solvent/array.h"
+#include "solvent/operand.h"
+#include "solvent/operations.h"
+#include "solvent/remote_array.h"
+
+namespace solvent {
+
+// Records steps and sends nothing: Client::Run runs them, any number of times,
+// and reports any mistake in them. A chain borrows the elements of vectors,
+// spans and views until its last run ends, and shares Arrays and RemoteArrays.
+// One thread at a time adds steps.
+class Chain {
+ public:
+  Chain();
+  Chain(Chain&&) noexcept;
+  Chain& operator=(Chain&&) noexcept;
+  ~Chain();
+
+  // As in Client. An operand may also be a Value from an earlier step.
+  SolveValues Solve(const Operand& a, const Operand& b,
+                    const SolveOptions& options = {});
+  Value Reduce(ReduceOp op, const Operand& x,
+               const ReduceOptions& options = {});
+
+ private:
+  friend class Client;
+
+  std::unique_ptr<internal::Job> job_;
+};
+
+// What a run is for. Every other value is freed after its last use.
+struct ChainTargets {
+  std::vector<Value> outputs = {};  // These come back.
+  std::vector<Value> keep = {};     // These stay on the device.
+};
+
+// A solve of a chain in which some system's status is not kOk.
+struct FlaggedSolve {
+  Value which;  // The `status` that Chain::Solve returned.
+  Shape batch_shape;
+  std::vector<SystemStatus> status;  // One a system, in row-major order.
+};
+
+struct ChainResult {
+  std::vector<Array> outputs;     // In the order asked for.
+  std::vector<RemoteArray> kept;  // Likewise.
+  // In the order of the steps; empty if all is well. It leaves out a solve
+  // whose statuses are among the outputs.
+  std::vector<FlaggedSolve> flagged;
+  JobReport report;
+};
+
+}  // namespace solvent
+
+#endif  // SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CHAIN_H_

@@ -1,0 +1,142 @@
+// A job as the client sees it, before it is decided how the job travels.
+
+#ifndef SOLVENT_CLIENT_CPP_JOB_JOB_H_
+#define SOLVENT_CLIENT_CPP_JOB_JOB_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <absl/status/status.h>
+#include <absl/strings/string_view.h>
+
+#include "solvent/operand.h"
+#include "solvent/operations.h"
+#include "solvent/v1/operations.pb.h"
+
+namespace solvent::internal {
+
+// The outputs that an operation will have. What an operation accepts is the
+// server's to say, so that every client gives the same answer: a forecast only
+// chooses the way there, and operands that look wrong simply have none.
+struct Forecast {
+  std::vector<ArraySpec> outputs;
+  // Axes whose every index is independent work, with the same bits alone. Each
+  // output starts with them. The first `batch_ranks[i]` axes of input i
+  // broadcast to them.
+  Shape batch = {};
+  std::vector<int> batch_ranks = {};
+};
+
+// All that the library knows of one operation. From this it runs at once, as a
+// future, in pieces, on resident arrays or in a chain.
+struct Operation {
+  struct Input {
+    const char* name;
+    const Operand& operand;
+  };
+  struct Output {
+    const char* name;
+    bool is_status = false;  // Holds a SystemStatus for each system.
+  };
+
+  v1::Step step;  // With its options alone.
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  std::optional<Forecast> forecast;
+};
+
+// Refuses an operand that cannot be sent.
+absl::Status CheckOperand(absl::string_view name, const Operand& operand);
+
+class Job {
+ public:
+  struct Input {
+    std::string name;
+    Operand operand;  // In memory or on a device.
+    int batch_rank = 0;
+    bool keep = false;
+  };
+
+  // Whether an output comes back.
+  enum class Reply { kNever, kAlways, kUnlessZero };
+
+  struct Output {
+    std::string name;
+    ArraySpec spec;  // As forecast.
+    bool is_status = false;
+    Reply reply = Reply::kNever;
+    bool keep = false;
+    // For a piece: its part of the whole batch's result.
+    std::optional<std::span<std::byte>> destination = std::nullopt;
+  };
+
+  Job();
+
+  // A job of one step. Its statuses come back, and its other outputs become
+  // Out.
+  template <ResultArray Out>
+  static Job Of(Operation operation) {
+    return OfOneStep(std::move(operation), std::is_same_v<Out, RemoteArray>);
+  }
+
+  // These note a mistake in `error`. The first step's arrays have the names
+  // that its operation gives them.
+  std::vector<Value> AddStep(Operation operation);
+  void KeepInput(const char* name, const Operand& operand);
+  Output* Find(const Value& value);  // Null if it is another job's.
+
+  Value ValueOf(const Output& output) const;
+
+  int64_t SentBytes() const;
+  int64_t KeptBytes() const;
+  int64_t ReplyBytes(Reply which) const;
+  int64_t MovedBytes() const {
+    return SentBytes() + ReplyBytes(Reply::kAlways);
+  }
+
+  // The device that holds most bytes of the resident inputs; empty if none.
+  std::string HomeDevice() const;
+
+  std::vector<Input> inputs;
+  std::vector<v1::Step> steps;
+  std::vector<Output> outputs;
+  absl::Status error;
+  bool is_forecast = true;  // If not, the server is likely to refuse the job.
+  Shape batch;              // As in Forecast; no axes if it cannot be cut.
+
+ private:
+  static Job OfOneStep(Operation operation, bool keep);
+
+  // The name by which a step reads `operand`.
+  std::string AddInput(std::string name, const Operand& operand,
+                       int batch_rank);
+
+  uint64_t id_;  // Shared by copies, and by the job's Values.
+};
+
+// Holds every array that its job was sure to return or keep.
+struct JobResult {
+  template <ResultArray Out>
+  Out Take(const std::string& name) {
+    if constexpr (std::is_same_v<Out, Array>) {
+      return std::move(returned.at(name));
+    } else {
+      return std::move(kept.at(name));
+    }
+  }
+
+  std::map<std::string, Array> returned;
+  std::map<std::string, RemoteArray> kept;
+  JobReport report;
+};
+
+}  // namespace solvent::internal
+
+#endif  // SOLVENT_CLIENT_CPP_JOB_JOB_H_

@@ -1,0 +1,35 @@
+// Runs a batch as independent jobs, over all the connections.
+
+#ifndef SOLVENT_CLIENT_CPP_JOB_PIECES_H_
+#define SOLVENT_CLIENT_CPP_JOB_PIECES_H_
+
+#include <cstdint>
+
+#include <absl/status/statusor.h>
+
+#include "client/cpp/job/cut.h"
+#include "client/cpp/job/job.h"
+#include "client/cpp/rpc/call.h"
+
+namespace solvent::internal {
+
+class Session;
+
+// The size of piece that suits this job, these connections and these devices.
+int64_t PieceBytes(Session& session, const Job& job);
+
+// Whether a large operand would go with more than one piece.
+bool HasSharedOperand(const Job& job, const Cut& cut, int64_t piece_bytes);
+
+// Every piece carries its own inputs.
+absl::StatusOr<JobResult> RunPieces(Session& session, const Job& job,
+                                    const Cut& cut, const Call& call);
+
+// The slices of each such operand go up once, as temporary resident arrays.
+absl::StatusOr<JobResult> RunPiecesSharing(Session& session, const Job& job,
+                                           const Cut& cut, int64_t piece_bytes,
+                                           const Call& call);
+
+}  // namespace solvent::internal
+
+#endif  // SOLVENT_CLIENT_CPP_JOB_PIECES_H_

@@ -1,0 +1,30 @@
+// A job as the messages of Run and RunStream.
+
+#ifndef SOLVENT_CLIENT_CPP_JOB_WIRE_H_
+#define SOLVENT_CLIENT_CPP_JOB_WIRE_H_
+
+#include <absl/status/statusor.h>
+
+#include "client/cpp/job/job.h"
+#include "client/cpp/resident/leases.h"
+#include "client/cpp/rpc/call.h"
+#include "solvent/v1/service.pb.h"
+
+namespace solvent::internal {
+
+enum class Elements { kInline, kToFollow };
+
+void EncodeJobOptions(const Call& call, v1::JobOptions& message);
+
+// With a new idempotency key, so a retry must send the same message.
+v1::RunRequest EncodeJob(const Job& job, const Call& call, Elements elements);
+
+// Takes over the response's buffers and its kept arrays. `streamed` holds the
+// outputs that came before it.
+absl::StatusOr<JobResult> DecodeJob(const Job& job, v1::RunResponse& response,
+                                    Leases& leases,
+                                    std::map<std::string, Array> streamed = {});
+
+}  // namespace solvent::internal
+
+#endif  // SOLVENT_CLIENT_CPP_JOB_WIRE_H_

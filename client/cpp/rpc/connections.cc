@@ -1,0 +1,57 @@
+#include "client/cpp/rpc/connections.h"
+
+#include <algorithm>
+
+#include <absl/strings/match.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+namespace solvent::internal {
+namespace {
+
+bool IsLoopback(const std::string& address) {
+  return absl::StartsWith(address, "127.") ||
+         absl::StartsWith(address, "localhost:") ||
+         absl::StartsWith(address, "[::1]:");
+}
+
+std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  // Channels would otherwise share one socket, and so its bandwidth and
+  // backoff.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // By default a restarted server can go unnoticed for two minutes.
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  // gRPC would send even these to $http_proxy.
+  if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(),
+                                   arguments);
+}
+
+}  // namespace
+
+Connection::Connection(const std::string& address)
+    : channel(MakeChannel(address)), stub(channel) {}
+
+Connections::Connections(const std::string& address, int count) {
+  for (int i = 0; i < count; ++i) connections_.emplace_back(address);
+}
+
+Connections::Use Connections::Take() {
+  const std::lock_guard lock(mutex_);
+  Connection& idlest =
+      *std::ranges::min_element(connections_, {}, &Connection::rpcs);
+  ++idlest.rpcs;
+  return {&idlest, GiveBack{this}};
+}
+
+void Connections::GiveBack::operator()(Connection* connection) const {
+  const std::lock_guard lock(owner->mutex_);
+  --connection->rpcs;
+}
+
+void Connections::CloseQueues() {
+  for (Connection& connection : connections_) connection.calls.Close();
+}
+
+}  // namespace solvent::internal

@@ -1,0 +1,64 @@
+#include "client/cpp/session.h"
+
+#include <algorithm>
+
+#include <absl/time/clock.h>
+
+#include "client/cpp/errors.h"
+#include "client/cpp/messages.h"
+#include "client/cpp/random_id.h"
+#include "client/cpp/tuning.h"
+
+namespace solvent::internal {
+
+// It is no secret, and goes with every job: this much fits inside a
+// std::string.
+constexpr size_t kClientIdLength = 15;
+
+Session::Session(const std::string& address, const ClientOptions& options)
+    : options_(options),
+      client_id_(RandomId().substr(0, kClientIdLength)),
+      connections_(address, options.connections),
+      lanes_(options.connections * kPiecesPerConnection - 1),
+      leases_(std::make_shared<Leases>(connections_.first())) {}
+
+Session::~Session() {
+  spawned_.CancelAndWait();
+  connections_.CloseQueues();
+  leases_->Close();
+}
+
+Call Session::Begin(const CallOptions& options) const {
+  const absl::Duration timeout = options.timeout.value_or(options_.timeout);
+  // gRPC takes a time before 1970 to mean no deadline at all.
+  return {
+      .deadline = timeout == absl::InfiniteDuration()
+                      ? absl::InfiniteFuture()
+                      : absl::Now() + std::max(timeout, absl::ZeroDuration()),
+      .client_id = client_id_,
+      .priority = options.priority.value_or(options_.priority),
+      .device = options.device};
+}
+
+Call Session::BeginStreaming(const CallOptions& options) const {
+  Call call = Begin(options);
+  call.meter = std::make_shared<Meter>(options.on_progress);
+  return call;
+}
+
+absl::StatusOr<ServerInfo> Session::Describe(const Call& call) {
+  v1::DescribeResponse response;
+  CLIENT_RETURN_IF_ERROR(
+      Unary(&Stub::Describe, call, v1::DescribeRequest(), response));
+  ServerInfo info = DecodeServerInfo(response);
+  int64_t smallest = kAbsurdBytes;
+  for (const DeviceInfo& device : info.devices) {
+    if (device.pool_limit_bytes > 0) {
+      smallest = std::min(smallest, device.pool_limit_bytes);
+    }
+  }
+  smallest_pool_bytes_ = smallest;
+  return info;
+}
+
+}  // namespace solvent::internal
