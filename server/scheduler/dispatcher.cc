@@ -7,9 +7,8 @@ namespace {
 
 constexpr int64_t kClosed = -1;
 
-bool CanStart(const DeviceLedger& device, const Entry& job) {
-  // A next job has its slot, and that is all that such a ticket needs.
-  return job.ticket.demand == Demand::kSlot || device.CanStart(job);
+bool MayRunOn(const Entry& job, int device) {
+  return job.ticket.device.value_or(device) == device;
 }
 
 }  // namespace
@@ -20,14 +19,7 @@ Dispatcher::Dispatcher(std::vector<DeviceLedger>& devices)
   while (lines_.size() < kPriorities) lines_.emplace_back(device_count());
 }
 
-void Dispatcher::Add(Entry& job) {
-  const auto is_too_small = [&](const DeviceLedger& device) {
-    return !job.ticket.device &&
-           device.usable_bytes() < job.ticket.device_bytes;
-  };
-  lines_[job.priority()].Join(
-      job, static_cast<int>(std::ranges::count_if(devices_, is_too_small)));
-}
+void Dispatcher::Add(Entry& job) { lines_[job.priority()].Join(job); }
 
 void Dispatcher::Remove(Entry& job) {
   if (job.flow) {
@@ -44,17 +36,10 @@ std::vector<Decisions::Start> Dispatcher::StartWhatFits() {
     if (const std::optional<Match> holder = MatchAHolder()) {
       Remove(*holder->job);
       Launch(*holder, starts);  // It paid when it took its hold.
-      continue;
-    }
-    const std::optional<Match> next = MatchFromTheLine();
-    if (!next) return starts;
-    Entry& job = *next->job;
-    lines_[job.priority()].TakeTurn(job);
-    if (CanStart(devices_[next->device], job)) {
-      ChargePriority(*next, Launch(*next, starts));
+    } else if (const std::optional<Match> next = MatchANextJob()) {
+      Serve(*next, starts);
     } else {
-      holds_.push_back(*next);
-      ChargePriority(*next, job.charge());
+      return starts;
     }
   }
 }
@@ -77,31 +62,28 @@ void Dispatcher::DropFutileHolds() {
   }
 }
 
-// A holder takes any device that frees first. Only an older hold can bar it.
 std::optional<Dispatcher::Match> Dispatcher::MatchAHolder() const {
   for (auto hold = holds_.begin(); hold != holds_.end(); ++hold) {
-    const Entry& job = *hold->job;
-    std::optional<int> best;
-    for (int device = 0; device < device_count(); ++device) {
-      if (job.ticket.device.value_or(device) != device ||
-          !devices_[device].CanStart(job)) {
-        continue;
-      }
-      if (std::ranges::count(holds_.begin(), hold, device, &Match::device) &&
-          job.ticket.device_bytes > OpeningsOn(device)[job.kind]) {
-        continue;
-      }
-      if (!best || devices_[device].IsLessBusyThan(devices_[*best])) {
-        best = device;
+    for (auto other = hold; other != holds_.end(); ++other) {
+      const int device = other->device;
+      if (HolderOf(device) == other->job && MayRunOn(*hold->job, device) &&
+          devices_[device].CanStart(*hold->job)) {
+        return Match{hold->job, device, true};
       }
     }
-    if (best) return Match{hold->job, *best};
   }
   return std::nullopt;
 }
 
-std::optional<Dispatcher::Match> Dispatcher::MatchFromTheLine() const {
-  if (std::ranges::all_of(lines_, &WaitingLine::empty)) return std::nullopt;
+const Entry* Dispatcher::HolderOf(int device) const {
+  const auto hold = std::ranges::find(holds_, device, &Match::device);
+  return hold == holds_.end() ? nullptr : hold->job;
+}
+
+std::optional<Dispatcher::Match> Dispatcher::MatchANextJob() const {
+  if (holds_.empty() && std::ranges::all_of(lines_, &WaitingLine::empty)) {
+    return std::nullopt;
+  }
   std::optional<Match> ready;
   std::optional<Match> blocked;
   for (int device = 0; device < device_count(); ++device) {
@@ -109,44 +91,31 @@ std::optional<Dispatcher::Match> Dispatcher::MatchFromTheLine() const {
       return !best || devices_[device].IsLessBusyThan(devices_[best->device]);
     };
     if (!beats(ready)) continue;
-    Entry* job = NextJobOf(device);
-    if (!job) continue;
-    std::optional<Match>& best =
-        CanStart(devices_[device], *job) ? ready : blocked;
-    if (beats(best)) best = Match{job, device};
+    const Match next = NextJobOf(device);
+    std::optional<Match>& best = next.can_start ? ready : blocked;
+    if (next.job && beats(best)) best = next;
   }
   return ready ? ready : blocked;
 }
 
-Entry* Dispatcher::NextJobOf(int device) const {
-  const Openings openings = OpeningsOn(device);
-  // A holder may be waiting for the memory of streams, so whatever their
-  // priority, short jobs must not pass them too.
-  if (HolderOf(device)) {
-    Openings for_streams = openings;
-    for_streams[kShortJob] = kClosed;
-    if (Entry* job = FirstToFill(device, for_streams)) return job;
+Dispatcher::Match Dispatcher::NextJobOf(int device) const {
+  Openings openings = OpeningsOn(device);
+  Entry* job = FirstToFill(device, openings);
+  if (!job) return {};
+  if (job->ticket.demand != Demand::kSlot) {
+    return {job, device, devices_[device].CanStart(*job)};
   }
-  return FirstToFill(device, openings);
-}
-
-Entry* Dispatcher::FirstToFill(int device, const Openings& openings) const {
-  PriorityShares::ByAccount<Entry*> candidates{};
-  for (int priority = 0; priority < kPriorities; ++priority) {
-    const WaitingLine& line = lines_[priority];
-    if (line.empty()) continue;
-    for (const Kind kind : kEveryKind) {
-      if (openings[kind] < 0 || !line.HasAny(device, kind)) continue;
-      // This turns down two clients at most.
-      const auto is_allowed = [&](ClientId client) {
-        return !IsLong(kind) || devices_[device].TakesLongJobsOf(client);
-      };
-      Entry*& first = candidates[priority][IsLong(kind)];
-      first = WaitingLine::Earlier(
-          first, line.First(device, kind, openings[kind], is_allowed));
-    }
+  // Streams pass every hold and long jobs pass none, so with one hold after
+  // another, streams could have every long slot. A long job whose turn a stream
+  // is about to take therefore holds the device next.
+  if (job->kind == kLongSlot &&
+      std::ranges::count(holds_, device, &Match::device) == 1) {
+    openings.fill(kClosed);
+    openings[kLongSlot] = openings[kLongJob] = devices_[device].usable_bytes();
+    Entry* first = FirstToFill(device, openings);
+    if (first->kind == kLongJob) return {first, device, false};
   }
-  return shares_[device].Choose(candidates);
+  return {job, device, true};
 }
 
 Dispatcher::Openings Dispatcher::OpeningsOn(int device) const {
@@ -173,9 +142,60 @@ Dispatcher::Openings Dispatcher::OpeningsOn(int device) const {
   return openings;
 }
 
-const Entry* Dispatcher::HolderOf(int device) const {
-  const auto hold = std::ranges::find(holds_, device, &Match::device);
-  return hold == holds_.end() ? nullptr : hold->job;
+Entry* Dispatcher::FirstToFill(int device, const Openings& openings) const {
+  const DeviceLedger& ledger = devices_[device];
+  const bool is_held = HolderOf(device) != nullptr;
+  PriorityShares::ByAccount<Entry*> candidates{};
+  const auto consider = [&](Entry* job) {
+    if (!job) return;
+    Entry*& first = candidates[job->priority()][IsLong(job->kind)];
+    first = WaitingLine::Earlier(first, job);
+  };
+  for (const WaitingLine& line : lines_) {
+    if (line.empty()) continue;
+    for (const Kind kind : kEveryKind) {
+      if (openings[kind] < 0 || !line.HasAny(device, kind)) continue;
+      // This turns down two clients at most.
+      consider(line.First(device, kind, openings[kind], [&](ClientId client) {
+        return !IsLong(kind) || ledger.TakesLongJobsOf(client);
+      }));
+    }
+  }
+  // Other devices' holders compete here like any job. Were they to go first, a
+  // device that makes one hold after another could take every slot of this one.
+  for (const Match& hold : holds_) {
+    const Entry& job = *hold.job;
+    if (is_held && job.kind == kLongJob) continue;
+    if (MayRunOn(job, device) &&
+        job.ticket.device_bytes <= openings[job.kind] && ledger.CanStart(job)) {
+      consider(hold.job);
+    }
+  }
+  return shares_[device][is_held].Choose(candidates);
+}
+
+void Dispatcher::Serve(const Match& match,
+                       std::vector<Decisions::Start>& starts) {
+  Entry& job = *match.job;
+  PriorityShares& shares =
+      shares_[match.device][HolderOf(match.device) != nullptr];
+  const bool all_competed = devices_[match.device].HasFreeSlot();
+  if (job.flow) {
+    lines_[job.priority()].TakeTurn(job);
+  } else {
+    Remove(job);
+  }
+
+  double seconds = job.charge();
+  if (match.can_start) {
+    seconds = Launch(match, starts);
+  } else {
+    holds_.push_back(match);
+    // It has no cost of its own, but a hold is not free.
+    if (job.kind == kMemoryOnly) seconds = kSliceSeconds;
+  }
+  if (all_competed)
+    shares.Charge(job, seconds, AccountsWaitingFor(match.device));
 }
 
 // Riders of the leader's priority board first. Others only use what is left of
@@ -216,17 +236,18 @@ double Dispatcher::Launch(const Match& match,
   return own_seconds;
 }
 
-void Dispatcher::ChargePriority(const Match& match, double seconds) {
+PriorityShares::ByAccount<bool> Dispatcher::AccountsWaitingFor(
+    int device) const {
   PriorityShares::ByAccount<bool> waiting{};
   for (int priority = 0; priority < kPriorities; ++priority) {
     if (lines_[priority].empty()) continue;
     for (const Kind kind : kEveryKind) {
-      if (lines_[priority].HasAny(match.device, kind)) {
+      if (lines_[priority].HasAny(device, kind)) {
         waiting[priority][IsLong(kind)] = true;
       }
     }
   }
-  shares_[match.device].Charge(*match.job, seconds, waiting);
+  return waiting;
 }
 
 }  // namespace solvent::server

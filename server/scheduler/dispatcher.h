@@ -39,35 +39,40 @@ class Dispatcher {
   struct Match {
     Entry* job = nullptr;
     int device = 0;
+    bool can_start = false;  // Or else it is to hold the device.
   };
-
   // The most bytes that a device's next job of each kind may take. Negative
   // for a kind that must wait.
   using Openings = std::array<int64_t, kKinds>;
 
   // Puts holders whose device has become too small back in the line.
   void DropFutileHolds();
+  // A holder that can start on its own device, or on a younger holder's.
   std::optional<Match> MatchAHolder() const;
+  const Entry* HolderOf(int device) const;
 
   // The least busy device whose next job can start, or failing that the least
   // busy one whose next job cannot.
-  std::optional<Match> MatchFromTheLine() const;
-  Entry* NextJobOf(int device) const;
-  Entry* FirstToFill(int device, const Openings& openings) const;
+  std::optional<Match> MatchANextJob() const;
+  Match NextJobOf(int device) const;
   Openings OpeningsOn(int device) const;
-  const Entry* HolderOf(int device) const;
+  Entry* FirstToFill(int device, const Openings& openings) const;
 
+  // Starts a next job, or gives it its hold, and charges for it.
+  void Serve(const Match& match, std::vector<Decisions::Start>& starts);
   // Starts a job that has left the line, with any others of its group. Returns
   // what those of its own priority cost together.
   double Launch(const Match& match, std::vector<Decisions::Start>& starts);
-  void ChargePriority(const Match& match, double seconds);
+  PriorityShares::ByAccount<bool> AccountsWaitingFor(int device) const;
 
   int device_count() const { return static_cast<int>(devices_.size()); }
 
   std::vector<DeviceLedger>& devices_;
-  std::vector<PriorityShares> shares_;  // By device.
-  std::vector<WaitingLine> lines_;      // By priority.
-  std::vector<Match> holds_;            // Oldest first, at most one a device.
+  // By device, and then by whether it is held. If jobs that pass a hold paid
+  // from the usual accounts, their priority might never get a hold of its own.
+  std::vector<std::array<PriorityShares, 2>> shares_;
+  std::vector<WaitingLine> lines_;  // By priority.
+  std::vector<Match> holds_;        // Oldest first, at most two a device.
   uint64_t launches_ = 0;
 };
 

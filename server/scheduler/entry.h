@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "server/scheduler/fit_tree.h"
 #include "server/scheduler/types.h"
@@ -44,6 +45,9 @@ inline Kind KindOf(const Ticket& ticket) {
 
 struct Flow;
 
+// Where a flow or a job stands in its line: a virtual time, then its age.
+using Place = std::pair<double, Turn>;
+
 // The trees point into it, so it never moves.
 struct Entry {
   enum class State { kStaging, kWaiting, kRunning, kEnded };
@@ -73,6 +77,7 @@ struct Entry {
   // While waiting. It is in a flow unless it holds a device.
   Turn turn = 0;
   Flow* flow = nullptr;
+  Place last_place;  // That of its flow, when it left it for a hold.
   ByAge::Node by_age;
   ByGroup::Node by_group;
 

@@ -9,12 +9,19 @@ namespace {
 
 double TimeOf(const Flow& flow) { return flow.node.key().first; }
 
+const Place& PlaceOf(const Entry& job) {
+  return job.flow ? job.flow->node.key() : job.last_place;
+}
+
+Flow::Key KeyOf(const Entry& job, bool apart) {
+  return {job.ticket.client, RowOf(job.ticket.device), job.kind, apart};
+}
+
 }  // namespace
 
-void WaitingLine::Join(Entry& job, int size_class) {
+void WaitingLine::JoinFlow(Entry& job, bool apart) {
   const Ticket& ticket = job.ticket;
-  const int row = RowOf(ticket.device);
-  const Flow::Key key(ticket.client, row, job.kind, size_class);
+  const Flow::Key key = KeyOf(job, apart);
   const auto [found, is_new] = flows_.try_emplace(key);
   Flow& flow = found->second;
   Flow::Tree& lane = LaneOf(job);
@@ -37,10 +44,11 @@ void WaitingLine::Join(Entry& job, int size_class) {
   }
 
   if (job.CanShareALaunch()) {
-    rows_[row].groups.Insert(job.by_group, job,
-                             {std::hash<std::string>()(ticket.group),
-                              flow.paid_until + flow.waiting_seconds, job.turn},
-                             ticket.device_bytes);
+    rows_[RowOf(ticket.device)].groups.Insert(
+        job.by_group, job,
+        {std::hash<std::string>()(ticket.group),
+         flow.paid_until + flow.waiting_seconds, job.turn},
+        ticket.device_bytes);
   }
   flow.waiting_seconds += job.charge();
 }
@@ -49,6 +57,8 @@ void WaitingLine::Leave(Entry& job) { Remove(job, TimeOf(*job.flow)); }
 
 void WaitingLine::TakeTurn(Entry& job) {
   Flow& flow = *job.flow;
+  Entry& oldest = *flow.jobs.First();
+  job.last_place = PlaceOf(job);
   clock_ = std::max(clock_, TimeOf(flow));
   flow.paid_until = std::max(flow.paid_until, clock_) + PriceOf(job);
   // New flows join at the clock, so an endless run of them has to move it.
@@ -56,6 +66,16 @@ void WaitingLine::TakeTurn(Entry& job) {
     clock_ += std::min(job.charge(), kSliceSeconds) / waiting_flows_;
   }
   Remove(job, flow.paid_until);
+  if (&oldest != &job) SetApart(oldest);
+}
+
+// A job that smaller ones of its own flow overtake gets a place of its own, or
+// they could spend every turn of the flow. One at a time is enough.
+void WaitingLine::SetApart(Entry& job) {
+  const auto found = flows_.find(KeyOf(job, /*apart=*/true));
+  if (found != flows_.end() && !found->second.jobs.empty()) return;
+  Leave(job);
+  JoinFlow(job, /*apart=*/true);
 }
 
 // An older job of the flow keeps its place, or riders could put it off forever.
@@ -92,7 +112,7 @@ Entry* WaitingLine::FirstInGroup(int device, const Entry& leader,
 
 Entry* WaitingLine::Earlier(Entry* one, Entry* other) {
   if (!one || !other) return one ? one : other;
-  return one->flow->node.key() < other->flow->node.key() ? one : other;
+  return PlaceOf(*one) < PlaceOf(*other) ? one : other;
 }
 
 bool WaitingLine::HasAny(int device, Kind kind) const {
@@ -140,7 +160,6 @@ void WaitingLine::ForgetSettledFlows() {
     debtors_.Erase(flow->node);
     flows_.erase(flows_.find(flow->key));
   }
-  if (empty()) clock_ = 0;
 }
 
 }  // namespace solvent::server

@@ -19,9 +19,8 @@ namespace solvent::server {
 
 // One client's jobs that wait for the same thing, oldest first.
 struct Flow {
-  // The client, the row of its pin, the kind, and the size class.
-  using Key = std::tuple<ClientId, int, Kind, int>;
-  using Place = std::pair<double, Turn>;  // A virtual time, then age.
+  // The client, the row of its pin, the kind, and whether it is set apart.
+  using Key = std::tuple<ClientId, int, Kind, bool>;
   using Tree = FitTree<Place, Flow>;
 
   Key key;
@@ -43,9 +42,7 @@ class WaitingLine {
  public:
   explicit WaitingLine(int devices) : rows_(devices + 1) {}
 
-  // Jobs of one `size_class` fit the same devices. Were they to share a flow
-  // with smaller ones, those could spend all of its turns elsewhere.
-  void Join(Entry& job, int size_class);
+  void Join(Entry& job) { JoinFlow(job, /*apart=*/false); }
 
   // Three ways out: at no charge, in its turn, or in another job's launch.
   void Leave(Entry& job);
@@ -60,7 +57,7 @@ class WaitingLine {
   // Likewise of the jobs in the group of `leader`.
   Entry* FirstInGroup(int device, const Entry& leader, int64_t max_bytes) const;
 
-  // Of two jobs in this line, either of which may be null, the one ahead.
+  // Of two jobs of one priority, either of which may be null, the one ahead.
   static Entry* Earlier(Entry* one, Entry* other);
 
   bool HasAny(int device, Kind kind) const;
@@ -74,6 +71,9 @@ class WaitingLine {
     std::array<Flow::Tree, kKinds> lanes;
     Entry::ByGroup groups;
   };
+
+  void JoinFlow(Entry& job, bool apart);
+  void SetApart(Entry& job);
 
   Flow::Tree& LaneOf(const Entry& job);
   double PriceOf(const Entry& job) const;

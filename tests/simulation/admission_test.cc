@@ -110,6 +110,64 @@ TEST_F(AdmissionTest, CancelLeavesRunningAndUnknownJobsAlone) {
   EXPECT_EQ(scheduler_.load(0).running_jobs, 1);
 }
 
+TEST_F(AdmissionTest, ATicketForASlotIsAdmittedPastTheLimit) {
+  ASSERT_TRUE(Admit(1).ok());
+  ASSERT_TRUE(Admit(2).ok());
+  EXPECT_TRUE(
+      scheduler_.Admit({.id = 3, .device = 0, .demand = Demand::kSlot}).ok());
+}
+
+TEST_F(AdmissionTest, ATinyQueueKeepsNothingBack) {
+  ASSERT_TRUE(Admit(1, 500).ok());
+  EXPECT_TRUE(Admit(2, 500).ok());
+}
+
+class AdmissionShareTest : public ::testing::Test {
+ protected:
+  absl::Status Admit(ClientId client, int64_t host_bytes = 0) {
+    return scheduler_.Admit(
+        {.id = ++last_job_, .host_bytes = host_bytes, .client = client});
+  }
+
+  int AdmitUntilFull(ClientId client, int64_t host_bytes = 0) {
+    int count = 0;
+    while (Admit(client, host_bytes).ok()) ++count;
+    return count;
+  }
+
+  Scheduler scheduler_{{{}}, {.jobs = 640, .bytes = 6400}};
+  JobId last_job_ = 0;
+};
+
+TEST_F(AdmissionShareTest, AFloodLeavesAnEighthOfThePlacesToOthers) {
+  EXPECT_EQ(AdmitUntilFull(0), 560);
+  EXPECT_EQ(ReasonName(Admit(0)), "QUEUE_FULL");
+  for (ClientId client = 1; client <= 8; ++client) {
+    EXPECT_EQ(AdmitUntilFull(client), 10);
+  }
+  EXPECT_EQ(AdmitUntilFull(9), 0);
+}
+
+TEST_F(AdmissionShareTest, AFloodLeavesAnEighthOfTheBytesToOthers) {
+  EXPECT_EQ(AdmitUntilFull(0, 50), 112);
+  EXPECT_EQ(ReasonName(Admit(0, 1)), "QUEUE_FULL");
+  EXPECT_TRUE(Admit(0, 0).ok());
+  EXPECT_EQ(AdmitUntilFull(1, 50), 2);
+}
+
+TEST_F(AdmissionShareTest, AClientThatHoldsNothingMayTakeAllThatIsFree) {
+  EXPECT_TRUE(Admit(0, 6400).ok());
+}
+
+TEST_F(AdmissionShareTest, BorrowedBytesCountUntilTheyAreReleased) {
+  ASSERT_TRUE(Admit(0, 5600).ok());
+  ASSERT_TRUE(scheduler_.Cancel(1));
+  EXPECT_EQ(ReasonName(Admit(0, 1)), "QUEUE_FULL");
+  scheduler_.Release(1);
+  EXPECT_EQ(scheduler_.client_records(), 0);
+  EXPECT_TRUE(Admit(0, 6400).ok());
+}
+
 using AdmissionDeathTest = AdmissionTest;
 
 TEST_F(AdmissionDeathTest, AnEventOutOfOrderAborts) {
@@ -128,6 +186,11 @@ TEST_F(AdmissionDeathTest, ImpossibleFiguresAbort) {
   EXPECT_DEATH(scheduler_.Admit({.cost_seconds = kNan}).IgnoreError(),
                "negative or non-finite");
   EXPECT_DEATH(scheduler_.load(2), "there is no device 2");
+  EXPECT_DEATH(scheduler_.Admit({.device = 2}).IgnoreError(),
+               "there is no device 2");
+  EXPECT_DEATH(scheduler_.Admit({.demand = Demand::kSlot}).IgnoreError(),
+               "needs a device and no bytes");
+  EXPECT_DEATH(scheduler_.RemoveResident(0, 1), "1 bytes of 0");
   EXPECT_DEATH(Scheduler({}, {}), "there is no device");
   EXPECT_DEATH(Scheduler({{.slots = 0}}, {}), "0 slots");
 }

@@ -5,8 +5,9 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
-#include <utility>
+#include <string>
 #include <vector>
 
 #include <absl/status/status.h>
@@ -20,14 +21,15 @@ namespace solvent::server {
 // not say which device a job should get, so it outlives changes of preference.
 class Model {
  public:
-  Model(std::vector<DeviceCapacity> devices, QueueLimits limits)
-      : devices_(std::move(devices)), limits_(limits) {}
+  Model(const std::vector<DeviceCapacity>& devices, QueueLimits limits);
 
   void OnAdmit(const Ticket& ticket, const absl::Status& answer);
   void OnEnqueue(JobId job);
   void OnCancel(JobId job, bool answer);
   void OnFinish(JobId job);
   void OnRelease(JobId job);
+  void OnAddResident(int device, int64_t bytes, const absl::Status& answer);
+  void OnRemoveResident(int device, int64_t bytes);
   void OnDecide(TimePoint now, const Decisions& answer);
 
   // Expects the figures that `scheduler` reports to be the model's.
@@ -37,26 +39,39 @@ class Model {
   bool IsEmpty() const { return tickets_.empty(); }
 
  private:
-  absl::StatusCode AnswerTo(const Ticket& ticket) const;
+  struct Device {
+    DeviceCapacity capacity;
+    int64_t resident_bytes = 0;
+    std::map<const Ticket*, JobId> running;  // With its launch's first job.
+
+    bool CouldStart(const Ticket& ticket,
+                    bool without_short_jobs = false) const;
+  };
+
+  // The reason for which Admit should fail, or empty.
+  std::string AnswerTo(const Ticket& ticket) const;
+  bool IsKeptForOthers(const Ticket& ticket) const;
+  bool CouldHold(int device, const Ticket& ticket) const;
+  bool SomeDeviceCouldHold(const Ticket& ticket) const;
+
   void OnStart(TimePoint now, const Decisions::Start& start);
+  void ExpectOneLaunch(const Decisions::Start& start) const;
 
-  // Expects every device on which a waiting job could start to be held for an
-  // older job.
+  // Expects every device on which a waiting job could start to be held.
   void ExpectNoNeedlessWait() const;
+  // The waiting jobs whose hold would explain that. None if none is needed.
+  std::optional<std::vector<JobId>> PossibleHolders(int device) const;
 
-  DeviceLoad LoadOf(int device) const;
-  bool HasRoom(int device, JobId job) const;
   int64_t HostBytes() const;
   int64_t QueuedJobs() const;
 
-  std::vector<DeviceCapacity> devices_;
+  std::vector<Device> devices_;
   QueueLimits limits_;
 
-  // Each job here is in exactly one of the four collections below.
+  // Each job here is in one of the collections below, or on one device.
   std::map<JobId, Ticket> tickets_;
   std::set<JobId> staging_;
-  std::vector<JobId> waiting_;    // Oldest first.
-  std::map<JobId, int> running_;  // With its device.
+  std::vector<JobId> waiting_;  // Oldest first.
   std::set<JobId> ended_;
 };
 

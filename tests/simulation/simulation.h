@@ -3,6 +3,8 @@
 #ifndef SOLVENT_TESTS_SIMULATION_SIMULATION_H_
 #define SOLVENT_TESTS_SIMULATION_SIMULATION_H_
 
+#include <chrono>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -12,26 +14,69 @@ namespace solvent::server {
 
 using Duration = TimePoint::duration;
 
+// A device runs one slice at a time, of each of its launches in turn, and
+// spends the overhead on every slice.
+inline constexpr Duration kSlice = std::chrono::milliseconds(50);
+inline constexpr Duration kLaunchOverhead = std::chrono::microseconds(20);
+
+inline double Seconds(Duration duration) {
+  return std::chrono::duration<double>(duration).count();
+}
+
 struct SimulatedJob {
-  Ticket ticket;  // Its id is ignored: a job's id is its index.
+  // Its id is ignored: a job's id is its index. With Demand::kMemory it is a
+  // stream: it uploads, gets a slot with a second ticket, runs and downloads,
+  // all while it has its memory. The cost is then that of the second ticket.
+  Ticket ticket;
   TimePoint arrival;
-  Duration upload{};    // From Admit to Enqueue.
-  Duration run{};       // What it really takes, whatever the estimate.
-  Duration download{};  // From its end to Release.
+  std::optional<JobId> after;  // If set, it arrives when that job ends instead.
+  Duration upload{};           // From Admit to Enqueue.
+  Duration run{};              // Its device time, whatever the estimate.
+  Duration download{};         // From its end to Release.
   std::optional<TimePoint> cancel;
+};
+
+struct SimulatedArray {
+  int device = 0;
+  int64_t bytes = 0;
+  TimePoint creation;
+  Duration lifetime{};
 };
 
 struct Scenario {
   std::vector<DeviceCapacity> devices;
   QueueLimits limits;
   std::vector<SimulatedJob> jobs;
+  std::vector<SimulatedArray> arrays;
+  std::optional<JobId> floods_until;  // None sends more once this has ended.
+
+  // Adds `count` jobs from `make`, of which `window` are in flight at a time.
+  template <typename Maker>
+  void AddFlood(int count, int window, Maker make) {
+    for (int index = 0; index < count; ++index) {
+      SimulatedJob job = make();
+      if (index >= window) job.after = jobs.size() - window;
+      jobs.push_back(job);
+    }
+  }
 };
 
-enum class Fate { kUnknown, kTooLarge, kRefused, kCancelled, kExpired, kDone };
+enum class Fate {
+  kUnknown,
+  kNeverFits,
+  kQueueFull,
+  kCrowdedOut,
+  kCancelled,
+  kExpired,
+  kDone,
+};
 
 struct Outcome {
   Fate fate = Fate::kUnknown;
+  TimePoint arrival;
   std::optional<TimePoint> start;
+  TimePoint end;
+  int64_t launch_jobs = 0;
 };
 
 // Returns each job's outcome. Holds every step to the Model, and stops at the

@@ -6,10 +6,11 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
-#include <random>
 #include <vector>
 
 #include <gtest/gtest.h>
+
+#include "tests/simulation/dice.h"
 
 namespace solvent::server {
 namespace {
@@ -19,29 +20,15 @@ using std::chrono::milliseconds;
 constexpr int kSeeds = 25;
 constexpr milliseconds kLongestRun{100};
 
-// The standard distributions differ between libraries; a seed here does not.
-class Dice {
- public:
-  explicit Dice(uint64_t seed) : engine_(seed) {}
-
-  int64_t Between(int64_t low, int64_t high) {
-    return low + static_cast<int64_t>(engine_() % (high - low + 1));
-  }
-  bool OneIn(int64_t count) { return Between(1, count) == 1; }
-  milliseconds UpTo(milliseconds most) {
-    return milliseconds(Between(0, most.count()));
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
-
 // Sizes and times are coarse, so that exact fits and ties are common.
 std::vector<DeviceCapacity> MixedDevices(int count, Dice& dice) {
   std::vector<DeviceCapacity> devices(count);
   for (DeviceCapacity& device : devices) {
-    device = {.bytes = 16 * dice.Between(1, 4),
-              .slots = static_cast<int>(dice.Between(1, 4))};
+    const int64_t bytes = 16 * dice.Between(1, 4);
+    device = {.bytes = bytes,
+              .slots = static_cast<int>(dice.Between(1, 4)),
+              .resident_bytes = bytes * 3 / 4,
+              .launch_bytes = dice.Between(0, 300)};
   }
   return devices;
 }
@@ -50,50 +37,128 @@ int64_t LargestBytes(const std::vector<DeviceCapacity>& devices) {
   return std::ranges::max(devices, {}, &DeviceCapacity::bytes).bytes;
 }
 
-// Jobs of every size, too large included, with estimates that are plain wrong.
-// Depending on the seed, the devices are mostly idle or far overloaded.
+// A job of any kind that some device could hold, with a true estimate.
+SimulatedJob AnyJob(const std::vector<DeviceCapacity>& devices, Dice& dice) {
+  SimulatedJob job{.run = dice.UpTo(kLongestRun)};
+  Ticket& ticket = job.ticket;
+  ticket.priority = static_cast<Priority>(dice.Between(0, 2));
+  ticket.client = dice.Between(0, 3);
+  if (dice.OneIn(4)) ticket.device = dice.Between(0, std::ssize(devices) - 1);
+  const int64_t most =
+      ticket.device ? devices[*ticket.device].bytes : LargestBytes(devices);
+  ticket.device_bytes = dice.Between(0, dice.OneIn(3) ? most : 8);
+  if (dice.OneIn(3)) {
+    ticket.group = dice.OneIn(4) ? "reduce" : "solve";
+    job.run /= 100;
+  } else if (dice.OneIn(5)) {
+    ticket.demand = Demand::kMemory;
+    job.upload = dice.UpTo(kLongestRun);
+  }
+  ticket.cost_seconds = Seconds(job.run);
+  return job;
+}
+
+// With jobs that are too large, and estimates that are plain wrong. Depending
+// on the seed, the devices are mostly idle or far overloaded.
 Scenario MixedTraffic(int device_count, Dice& dice) {
   Scenario scenario{
       .devices = MixedDevices(device_count, dice),
-      .limits = {.jobs = dice.Between(4, 40), .bytes = dice.Between(90, 2000)}};
-  const int64_t largest = LargestBytes(scenario.devices);
+      .limits = {.jobs = dice.Between(4, 60), .bytes = dice.Between(90, 4000)}};
   const milliseconds gap(1 + dice.Between(1, 100) / device_count);
   TimePoint now;
   for (int count = 0; count < 400; ++count) {
     now += dice.UpTo(gap);
-    SimulatedJob job{.ticket = {.host_bytes = dice.Between(0, 100),
-                                .device_bytes = dice.Between(
-                                    0, dice.OneIn(3) ? largest + 2 : 8),
-                                .cost_seconds = dice.Between(0, 100) / 1e3},
-                     .arrival = now,
-                     .upload = dice.UpTo(milliseconds(10)),
-                     .run = dice.UpTo(kLongestRun),
-                     .download = dice.UpTo(milliseconds(10))};
+    SimulatedJob job = AnyJob(scenario.devices, dice);
+    job.arrival = now;
+    job.upload += dice.UpTo(milliseconds(10));
+    job.download = dice.UpTo(milliseconds(10));
+    job.ticket.host_bytes = dice.Between(0, 100);
+    if (dice.OneIn(30)) job.ticket.device_bytes += 32;
+    if (dice.OneIn(4)) job.run = dice.UpTo(kLongestRun);
     if (dice.OneIn(4)) job.ticket.deadline = now + dice.UpTo(2 * kLongestRun);
     if (dice.OneIn(6)) job.cancel = now + dice.UpTo(kLongestRun);
     scenario.jobs.push_back(job);
+    if (dice.OneIn(8)) {
+      scenario.arrays.push_back(
+          {.device = static_cast<int>(dice.Between(0, device_count - 1)),
+           .bytes = dice.Between(0, 24),
+           .creation = now,
+           .lifetime = dice.UpTo(4 * kLongestRun)});
+    }
   }
   return scenario;
 }
 
+// Floods, each of one job again and again, keep the devices saturated for at
+// least 40 s. Expects `victim`, which arrives among them, to end before any
+// does.
+void ExpectNoStarvation(const std::vector<DeviceCapacity>& devices,
+                        const std::vector<SimulatedJob>& floods,
+                        SimulatedJob victim) {
+  const int device_count = static_cast<int>(devices.size());
+  Scenario scenario{.devices = devices, .limits = {.jobs = 1000}};
+  std::vector<JobId> last_jobs;
+  for (SimulatedJob job : floods) {
+    job.run = std::max<Duration>(job.run, milliseconds(20));
+    job.ticket.cost_seconds = Seconds(job.run);
+    scenario.AddFlood(2000 * device_count, 4 * device_count,
+                      [&] { return job; });
+    last_jobs.push_back(scenario.jobs.size() - 1);
+  }
+  victim.arrival = TimePoint(2 * kLongestRun);
+  victim.ticket.cost_seconds = Seconds(victim.run);
+  scenario.floods_until = scenario.jobs.size();
+  scenario.jobs.push_back(victim);
+
+  const std::vector<Outcome> outcomes = Simulate(scenario);
+  EXPECT_EQ(outcomes.back().fate, Fate::kDone);
+  for (const JobId job : last_jobs) {
+    EXPECT_EQ(outcomes[job].fate, Fate::kUnknown) << "a flood ran out first";
+  }
+}
+
+TEST(StarvationTest, OneDevicesHoldersDoNotTakeEverySlotOfAnother) {
+  ExpectNoStarvation(
+      {{.bytes = 64, .slots = 2}, {.bytes = 16, .slots = 3}},
+      {{.ticket = {.device_bytes = 6}}, {.ticket = {.device_bytes = 8}}},
+      {.ticket = {.client = 1, .device = 0}, .run = kLongestRun});
+}
+
+TEST(StarvationTest, StreamsDoNotTakeEveryLongSlot) {
+  const SimulatedJob stream{
+      .ticket = {.device_bytes = 8, .demand = Demand::kMemory},
+      .run = kLongestRun};
+  ExpectNoStarvation(
+      {{.bytes = 16, .slots = 2}}, {stream},
+      {.ticket = {.device_bytes = 4, .client = 1}, .run = kLongestRun});
+}
+
+// Long jobs hold the device one after another, and short ones pass them.
+TEST(StarvationTest, JobsThatPassHoldsDoNotSpendTheTurnsOfALargerOne) {
+  for (const Priority priority : {Priority::kNormal, Priority::kHigh}) {
+    const SimulatedJob holder{
+        .ticket = {.device_bytes = 60, .priority = priority, .client = 1},
+        .run = kLongestRun};
+    ExpectNoStarvation({{.bytes = 100, .slots = 4}},
+                       {holder, {.ticket = {.device_bytes = 1}, .run = kSlice}},
+                       {.ticket = {.device_bytes = 50}, .run = kSlice});
+  }
+}
+
 constexpr JobId kLargeJob = 100;
 
-// Small jobs arrive as fast as the devices can run them, so a device seldom
-// empties by chance. Among them, kLargeJob needs the whole of the largest.
+// Short jobs keep every slot busy, so a device never empties by chance. Among
+// them, kLargeJob needs the whole of the largest.
 Scenario FloodAroundALargeJob(int device_count, Dice& dice) {
-  constexpr int kJobs = 300;
-  constexpr int kSlots = 4;
   Scenario scenario{.devices = MixedDevices(device_count, dice),
-                    .limits = {.jobs = kJobs}};
-  for (DeviceCapacity& device : scenario.devices) device.slots = kSlots;
-  const Duration gap = Duration(kLongestRun) / 2 / (kSlots * device_count);
-  for (int count = 0; count < kJobs; ++count) {
-    const milliseconds run = dice.UpTo(kLongestRun);
-    scenario.jobs.push_back(
-        {.ticket = {.device_bytes = 1, .cost_seconds = run.count() / 1e3},
-         .arrival = TimePoint(count * gap),
-         .run = run});
-  }
+                    .limits = {.jobs = 1000}};
+  for (DeviceCapacity& device : scenario.devices) device.slots = 4;
+  scenario.AddFlood(500, 6 * device_count, [&] {
+    const milliseconds run = dice.UpTo(milliseconds(50));
+    return SimulatedJob{
+        .ticket = {.device_bytes = 1, .cost_seconds = Seconds(run)},
+        .run = run};
+  });
   scenario.jobs[kLargeJob].ticket.device_bytes = LargestBytes(scenario.devices);
   return scenario;
 }
@@ -105,18 +170,32 @@ INSTANTIATE_TEST_SUITE_P(Devices, SimulationTest, ::testing::Range(1, 9),
 
 TEST_P(SimulationTest, MixedTrafficKeepsEveryPromise) {
   std::map<Fate, int> fates;
+  int shared_launches = 0;
   for (int seed = 0; seed < kSeeds && !HasFailure(); ++seed) {
     SCOPED_TRACE(::testing::Message() << "seed " << seed);
     Dice dice(seed);
     for (const Outcome& outcome : Simulate(MixedTraffic(GetParam(), dice))) {
       ++fates[outcome.fate];
+      shared_launches += outcome.launch_jobs > 1;
     }
   }
   EXPECT_EQ(fates[Fate::kUnknown], 0);
   // A workload that missed one of these would leave its checks idle.
-  for (const Fate fate : {Fate::kTooLarge, Fate::kRefused, Fate::kCancelled,
-                          Fate::kExpired, Fate::kDone}) {
+  for (const Fate fate : {Fate::kNeverFits, Fate::kQueueFull, Fate::kCrowdedOut,
+                          Fate::kCancelled, Fate::kExpired, Fate::kDone}) {
     EXPECT_GE(fates[fate], 50) << "fate " << static_cast<int>(fate);
+  }
+  EXPECT_GE(shared_launches, 50);
+}
+
+TEST_P(SimulationTest, NoJobWaitsForAFloodToEnd) {
+  for (int seed = 0; seed < kSeeds && !HasFailure(); ++seed) {
+    SCOPED_TRACE(::testing::Message() << "seed " << seed);
+    Dice dice(100 * GetParam() + seed);
+    const std::vector<DeviceCapacity> devices = MixedDevices(GetParam(), dice);
+    const std::vector<SimulatedJob> floods = {
+        AnyJob(devices, dice), AnyJob(devices, dice), AnyJob(devices, dice)};
+    ExpectNoStarvation(devices, floods, AnyJob(devices, dice));
   }
 }
 
@@ -124,15 +203,20 @@ TEST_P(SimulationTest, ALargeJobDoesNotStarveUnderAFloodOfSmallOnes) {
   for (int seed = 0; seed < kSeeds && !HasFailure(); ++seed) {
     SCOPED_TRACE(::testing::Message() << "seed " << seed);
     Dice dice(seed);
-    const Scenario scenario = FloodAroundALargeJob(GetParam(), dice);
-    const std::vector<Outcome> outcomes = Simulate(scenario);
-    ASSERT_EQ(outcomes[kLargeJob].fate, Fate::kDone);
+    const std::vector<Outcome> outcomes =
+        Simulate(FloodAroundALargeJob(GetParam(), dice));
+    const Outcome& large = outcomes[kLargeJob];
+    ASSERT_EQ(large.fate, Fate::kDone);
 
-    // Once it is the oldest, it waits only for one device's running jobs.
-    const TimePoint oldest_since = std::max(scenario.jobs[kLargeJob].arrival,
-                                            *outcomes[kLargeJob - 1].start);
-    const TimePoint latest_start = oldest_since + kLongestRun;
-    EXPECT_LE(*outcomes[kLargeJob].start, latest_start);
+    // Once it is the oldest, it waits only for one device's four running jobs.
+    TimePoint oldest_since = large.arrival;
+    for (const Outcome& other : outcomes) {
+      if (other.arrival < large.arrival)
+        oldest_since = std::max(oldest_since, *other.start);
+    }
+    const TimePoint latest_start =
+        oldest_since + 4 * (kSlice + kLaunchOverhead);
+    EXPECT_LE(*large.start, latest_start);
     EXPECT_GT(*outcomes.back().start, latest_start)
         << "the flood was too short";
   }
