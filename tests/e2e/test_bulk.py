@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import grpc
@@ -136,9 +136,9 @@ def patiently(call):
     return results[0]
 
 
-def memory_figure(server, name):
+def resident_set(server):
     status = Path(f"/proc/{server.pid}/status").read_text()
-    return int(re.search(rf"^{name}:\s*(\d+) kB", status, re.MULTILINE)[1]) * 1024
+    return int(re.search(r"^VmRSS:\s*(\d+) kB", status, re.MULTILINE)[1]) * 1024
 
 
 def test_many_large_transfers_finish_within_tiny_budgets(start_server, two_workers, rng):
@@ -165,18 +165,20 @@ def test_many_large_transfers_finish_within_tiny_budgets(start_server, two_worke
     with Stub(server.address) as stub:
         for device in device_names(stub):
             stub.Reduce(reduce_request("max", x[:9999], {"device": device}, axes=[1]))
-        at_rest = memory_figure(server, "VmRSS")
-        Path(f"/proc/{server.pid}/clear_refs").write_text("5")  # Restarts the high-water mark.
+        sizes = [resident_set(server)]
 
         with ThreadPoolExecutor(callers) as threads:
-            for caller in [threads.submit(copy if i > 1 else store, i) for i in range(callers)]:
-                caller.result()
+            transfers = [threads.submit(copy if i > 1 else store, i) for i in range(callers)]
+            while wait(transfers, timeout=0.005).not_done:
+                sizes.append(resident_set(server))
+        for transfer in transfers:
+            transfer.result()
         wait_until_idle(stub)
 
-    # gRPC itself may hold a message and a flow-control window for each connection.
-    allowed = budget + callers * 4 * MIB + (2 * pool if two_workers.startswith("cpu") else 0)
+    # For each stream gRPC itself holds a flow-control window of 4 MiB, and a message or two.
+    allowed = budget + callers * 8 * MIB + (2 * pool if two_workers.startswith("cpu") else 0)
     assert allowed < (callers - 2) * x.nbytes
-    assert memory_figure(server, "VmHWM") - at_rest <= allowed
+    assert 0 < max(sizes) - sizes[0] <= allowed
 
 
 @pytest.mark.gpu

@@ -16,7 +16,7 @@ FEW = 5
 
 def short_job(gate, **options):
     """Slow beside the sending of its reply, so that replies come in the order of the work."""
-    return busy_request(gate.device, 0.005, job=options)
+    return busy_request(gate.device, 0.005 if gate.device.startswith("cpu") else 0.02, job=options)
 
 
 def places_at_the_finish(gate, *groups):

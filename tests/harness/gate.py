@@ -39,7 +39,7 @@ class Plug:
 
 
 class Gate:
-    """Fills every device of an idle server to the last byte, until `open` empties the first.
+    """Fills every device of an idle server so that no job fits, until `open` empties the first.
 
     Leaving a `with` block cancels the calls that are left; the server must then hold nothing.
     """
@@ -52,8 +52,8 @@ class Gate:
         self.device = devices[0].name
         for device in devices:
             self._plugs.append(Plug(self._stub, device.name, device.pool_limit_bytes - MIB))
-            used = device_named(self._stub, device.name).pool_used_bytes
-            self._arrays.reserve(device.pool_limit_bytes - used, device=device.name)
+            left = device.pool_limit_bytes - device_named(self._stub, device.name).pool_used_bytes
+            self._arrays.reserve(left // 256 * 256, device=device.name)
         self._own_jobs = self._stub.describe().queue_jobs
 
     def enqueue(self, method, requests, timeout=PATIENCE):
