@@ -6,5 +6,5 @@ solvent_library(solvent_files
   DEPS solvent_client absl::cleanup absl::strings)
 
 solvent_program(solvent
-  SOURCES command.cc devices.cc main.cc reduce.cc solve.cc
+  SOURCES command.cc devices.cc interruption.cc main.cc progress_bar.cc reduce.cc solve.cc
   DEPS solvent_files absl::str_format CLI11::CLI11)

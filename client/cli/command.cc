@@ -11,12 +11,11 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
-#include "client/cli/files/atomic_write.h"
-
 namespace solvent::cli {
 
 absl::StatusOr<Client> Connect(const ServerFlags& server) {
-  ClientOptions options = {.connect_timeout = absl::Seconds(3)};
+  ClientOptions options = {.connect_timeout = absl::Seconds(3),
+                           .priority = server.priority};
   if (server.timeout_seconds) {
     options.timeout = absl::Seconds(*server.timeout_seconds);
   }
@@ -88,9 +87,9 @@ ExitStatus WriteResult(const ArrayView& result, const std::string& path) {
         "the result is ", absl::StrJoin(result.shape(), " x "),
         ", so its matrices follow one another; a .npy output keeps the shape"));
   }
-  const std::string contents = FormatArray(result, *format);
-  if (path.empty()) return Print(contents);
-  if (absl::Status written = WriteAtomically(path, contents); !written.ok()) {
+  if (path.empty()) return Print(FormatArray(result, *format));
+  if (absl::Status written = WriteArrayFile(path, result, *format);
+      !written.ok()) {
     PrintError(written.message());
     return ExitStatus::kJobFailed;
   }

@@ -25,6 +25,7 @@ enum class ExitStatus {
 struct ServerFlags {
   std::string address = "127.0.0.1:50051";
   std::optional<double> timeout_seconds;
+  Priority priority = Priority::kNormal;
 };
 
 absl::StatusOr<Client> Connect(const ServerFlags& server);

@@ -25,12 +25,16 @@ std::string FormatCores(const std::vector<int>& cores) {
   return text;
 }
 
+std::string FormatShare(int64_t bytes, int64_t limit_bytes) {
+  return absl::StrFormat("%d / %d MiB", bytes >> 20, limit_bytes >> 20);
+}
+
 Row DeviceRow(const DeviceInfo& device) {
   return {device.name,
           device.model,
           FormatCores(device.cores),
-          absl::StrFormat("%d / %d MiB", device.pool_used_bytes >> 20,
-                          device.pool_limit_bytes >> 20),
+          FormatShare(device.pool_used_bytes, device.pool_limit_bytes),
+          FormatShare(device.resident_bytes, device.resident_limit_bytes),
           absl::StrCat(device.running_jobs),
           absl::StrCat(device.finished_jobs),
           absl::StrFormat("%.1f s", absl::ToDoubleSeconds(device.busy_time))};
@@ -61,8 +65,8 @@ ExitStatus RunDevices(const ServerFlags& server) {
   const absl::StatusOr<ServerInfo> info = client->Describe();
   if (!info.ok()) return Fail(info.status());
 
-  std::vector<Row> rows = {
-      {"DEVICE", "MODEL", "CORES", "MEMORY", "RUNNING", "FINISHED", "BUSY"}};
+  std::vector<Row> rows = {{"DEVICE", "MODEL", "CORES", "MEMORY", "RESIDENT",
+                            "RUNNING", "FINISHED", "BUSY"}};
   for (const DeviceInfo& device : info->devices) {
     rows.push_back(DeviceRow(device));
   }

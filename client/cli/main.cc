@@ -114,6 +114,11 @@ ExitStatus Run(int argc, char** argv) {
                  "Give up on the job after this long; default: never")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6).description(""));
+  AddChoice<Priority>(app, "--priority", server.priority,
+                      {{"low", Priority::kLow},
+                       {"normal", Priority::kNormal},
+                       {"high", Priority::kHigh}},
+                      "The job's claim on busy devices; default: normal");
 
   SolveFlags solve_flags;
   ReduceFlags reduce_flags;

@@ -1,5 +1,9 @@
 #include "client/cli/reduce.h"
 
+#include <utility>
+
+#include "client/cli/job.h"
+
 namespace solvent::cli {
 namespace {
 
@@ -25,10 +29,12 @@ ExitStatus RunReduce(const ServerFlags& server, const ReduceFlags& flags) {
   ReduceOptions options = {.ddof = flags.ddof, .ord = flags.ord};
   if (flags.axis) options.axes = {*flags.axis};
 
-  const absl::StatusOr<Client> client = Connect(server);
+  absl::StatusOr<Client> client = Connect(server);
   if (!client.ok()) return Fail(client.status());
-  const absl::StatusOr<ReduceResult> result =
-      client->Reduce(flags.op, x, options);
+  const absl::StatusOr<ReduceResult> result = RunJob(
+      *std::move(client), [&](const Client& on, const CallOptions& call) {
+        return on.ReduceAsync(flags.op, x, options, call);
+      });
   if (!result.ok()) {
     return Fail(result.status(),
                 "cannot reduce " + DescribeInput(flags.input_path, x.shape()));

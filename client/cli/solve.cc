@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+
+#include "client/cli/job.h"
 
 namespace solvent::cli {
 namespace {
@@ -98,10 +101,15 @@ ExitStatus RunSolve(const ServerFlags& server, const SolveFlags& flags) {
     b = ToFloat64(b);
   }
 
-  const absl::StatusOr<Client> client = Connect(server);
+  const ArrayView right(b.dtype(), b.bytes(),
+                        RightHandShape(a.shape(), *b_file));
+
+  absl::StatusOr<Client> client = Connect(server);
   if (!client.ok()) return Fail(client.status());
-  const absl::StatusOr<SolveResult> result = client->Solve(
-      a, {b.dtype(), b.bytes(), RightHandShape(a.shape(), *b_file)});
+  const absl::StatusOr<SolveResult> result = RunJob(
+      *std::move(client), [&](const Client& on, const CallOptions& call) {
+        return on.SolveAsync(a, right, {}, call);
+      });
   if (!result.ok()) {
     return Fail(
         result.status(),

@@ -182,7 +182,7 @@ TEST_F(FilesTest, RefusesBadMatrixMarket) {
            "line 3: the number of fields"},
           {Mtx("array integer general\n1 1\n1.5\n"),
            "line 3: '1.5' is not an integer"},
-          {Mtx("coordinate real general\n99999 99999 0\n"),
+          {Mtx("coordinate real general\n9999999 9999999 0\n"),
            "line 2: a dense array"},
           {Mtx("coordinate real general\n2 2 1\n0 1 5\n"),
            "line 3: the row '0'"},

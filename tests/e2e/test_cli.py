@@ -1,15 +1,21 @@
 """The `solvent` command against a real server, as a user runs it."""
 
+import contextlib
 import io
 import json
 import os
+import pty
+import select
+import signal
 import socket
 import subprocess
 
 import numpy as np
 import pytest
 
+from harness.load import holdings, wait_until, wait_until_idle
 from harness.settings import PATIENCE
+from harness.stub import MIB, Stub, run_request
 
 REDUCTIONS = ["sum", "mean", "var", "std", "min", "max", "argmin", "argmax"]
 SQUARE_MATRICES = [
@@ -45,6 +51,39 @@ def dead_address():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def endless_solve(bin_dir, start_server, tmp_path, monkeypatch):
+    """Starts a command that would run for hours, and returns it once the server is at work."""
+    monkeypatch.chdir(tmp_path)
+    server = start_server()
+    a, b = save("a.npy", np.eye(256)), save("b.npy", np.empty((2**24, 256, 0)))
+    with contextlib.ExitStack() as stack:
+        stub = stack.enter_context(Stub(server.address))
+
+        def start(stderr):
+            command = [bin_dir / "solvent", "--server", server.address, "solve", a, b]
+            process = subprocess.Popen(
+                [*command, "-o", "x.npy"],
+                stderr=stderr,
+                # A test run in the background inherits an ignored SIGINT.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            wait_until(lambda: "running_jobs" in holdings(stub), "the job starting")
+            return process, stub
+
+        yield start
+
+
+def read_until(terminal, ending):
+    shown = b""
+    while not shown.endswith(ending):
+        assert select.select([terminal], [], [], PATIENCE)[0], shown
+        shown += os.read(terminal, 1)
+    return shown
 
 
 def save(name, array):
@@ -191,6 +230,7 @@ def test_an_index_is_saved_as_an_integer_scalar(solvent):
         ("reduce sum x.csv --axis 2", "cannot reduce x.csv (2 x 3)"),
         ("reduce sum x.csv --ddof 1", "ddof"),
         ("reduce sum x.csv --timeout 0", "--timeout"),
+        ("reduce sum x.csv --priority urgent", "--priority"),
         ("reduce sum absent.csv", "absent.csv: No such file"),
         ("reduce sum gap.csv", "gap.csv: line 2: column 2 is empty"),
         ("reduce sum x.csv -o out.xlsx", "out.xlsx: the name must end in"),
@@ -221,6 +261,50 @@ def test_no_server_is_status_3_and_says_how_to_start_one(solvent, dead_address):
 def test_devices_lists_the_server_that_the_flag_names(solvent, server, dead_address):
     done = solvent("--server", server.address, "devices", address=dead_address)
     assert [line.split()[0] for line in done.stdout.splitlines()] == ["DEVICE", "cpu:0"]
+
+
+def test_devices_shows_resident_bytes(solvent, start_server):
+    server = start_server(device_memory="16MiB")
+    with Stub(server.address) as stub:
+        stub.Run(run_request({"x": np.zeros(2 * MIB // 8)}, keep=["x"]))
+    header, row = solvent("devices", address=server.address).stdout.splitlines()
+    assert row[header.index("RESIDENT") :].startswith("2 / 12 MiB")
+
+
+def test_files_larger_than_a_message_and_a_device(solvent, start_server, rng):
+    address = start_server(device_memory="8MiB", max_message_size="4MiB").address
+    a, b = rng.normal(size=(5000, 16, 16)) + 16 * np.eye(16), rng.normal(size=(5000, 16, 8))
+    files = save("a.npy", a), save("b.npy", b)
+    assert solvent("solve", *files, "-o", "x.npy", address=address).stderr == ""
+    np.testing.assert_allclose(a @ np.load("x.npy"), b, atol=1e-12)
+
+    done = solvent("reduce", "max", "b.npy", "--priority", "low", address=address)
+    assert printed(done) == b.max()
+
+
+@pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGTERM], ids=lambda signum: signum.name)
+def test_an_interruption_cancels_the_job_and_frees_its_arrays(endless_solve, tmp_path, signum):
+    process, stub = endless_solve(stderr=subprocess.PIPE)
+    assert holdings(stub)["resident_arrays"] == 1  # The matrix that every piece shares.
+    process.send_signal(signum)
+    assert process.communicate(timeout=PATIENCE) == (None, b"")
+    assert process.returncode == -signum
+    wait_until_idle(stub)
+    assert not (tmp_path / "x.npy").exists()
+
+
+def test_a_long_job_shows_its_progress_on_a_terminal_alone(endless_solve):
+    piped, _ = endless_solve(stderr=subprocess.PIPE)  # First, so it has run for longer.
+    terminal, other_end = pty.openpty()
+    with open(terminal, "rb"), open(other_end, "wb"):
+        watched, _ = endless_solve(stderr=other_end)
+        assert b" MiB moved, " in read_until(terminal, b"% computed")
+        for process in (piped, watched):
+            process.send_signal(signal.SIGINT)
+            process.wait(PATIENCE)
+        os.write(other_end, b"$")
+        assert read_until(terminal, b"$").endswith(b"\r\x1b[K$")  # The line was erased.
+    assert piped.stderr.read() == b""
 
 
 @pytest.mark.parametrize("name", SQUARE_MATRICES)

@@ -9,6 +9,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 
+#include "client/cli/files/atomic_write.h"
 #include "client/cli/files/delimited.h"
 #include "client/cli/files/matrix_market.h"
 #include "client/cli/files/npy.h"
@@ -68,6 +69,13 @@ std::string FormatArray(const ArrayView& array, Format format) {
   if (format == Format::kNpy) return FormatNpy(array);
   if (format == Format::kMatrixMarket) return FormatMatrixMarket(array);
   return FormatDelimited(array, Separator(format));
+}
+
+absl::Status WriteArrayFile(const std::string& path, const ArrayView& array,
+                            Format format) {
+  if (format != Format::kNpy)
+    return WriteAtomically(path, FormatArray(array, format));
+  return WriteAtomically(path, NpyPreamble(array), array.bytes());  // No copy.
 }
 
 }  // namespace solvent::cli

@@ -31,6 +31,10 @@ absl::StatusOr<ArrayFile> ReadArrayFile(const std::string& path);
 // The bytes of a file that holds `array`.
 std::string FormatArray(const ArrayView& array, Format format);
 
+// Replaces the file all at once.
+absl::Status WriteArrayFile(const std::string& path, const ArrayView& array,
+                            Format format);
+
 }  // namespace solvent::cli
 
 #endif  // SOLVENT_CLIENT_CLI_FILES_ARRAY_FILE_H_

@@ -14,8 +14,8 @@
 
 namespace solvent::cli {
 
-absl::Status WriteAtomically(const std::string& path,
-                             std::string_view contents) {
+absl::Status WriteAtomically(const std::string& path, std::string_view contents,
+                             std::span<const std::byte> more) {
   const auto failure = [&path] {
     const int error = errno;
     return absl::ErrnoToStatus(error, "cannot write " + path);
@@ -37,9 +37,12 @@ absl::Status WriteAtomically(const std::string& path,
   if (struct stat old; stat(target.c_str(), &old) == 0) {
     fchmod(fileno(file), old.st_mode & ACCESSPERMS);
   }
-  if (std::fwrite(contents.data(), 1, contents.size(), file) !=
-          contents.size() ||
-      std::fflush(file) != 0 || fsync(fileno(file)) != 0 ||
+  const auto write = [file](const auto& bytes) {
+    return bytes.empty() ||
+           std::fwrite(bytes.data(), bytes.size(), 1, file) == 1;
+  };
+  if (!write(contents) || !write(more) || std::fflush(file) != 0 ||
+      fsync(fileno(file)) != 0 ||
       std::rename(temporary.c_str(), target.c_str()) != 0) {
     return failure();
   }

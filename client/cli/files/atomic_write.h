@@ -3,6 +3,8 @@
 #ifndef SOLVENT_CLIENT_CLI_FILES_ATOMIC_WRITE_H_
 #define SOLVENT_CLIENT_CLI_FILES_ATOMIC_WRITE_H_
 
+#include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,10 +12,11 @@
 
 namespace solvent::cli {
 
-// Makes `path` hold `contents`. Whatever fails, a reader sees the old file or
-// all of the new one. A symbolic link is followed, and permissions are kept.
-absl::Status WriteAtomically(const std::string& path,
-                             std::string_view contents);
+// Makes `path` hold `contents`, then `more`. Whatever fails, a reader sees the
+// old file or all of the new one. A symbolic link is followed, and permissions
+// are kept.
+absl::Status WriteAtomically(const std::string& path, std::string_view contents,
+                             std::span<const std::byte> more = {});
 
 }  // namespace solvent::cli
 

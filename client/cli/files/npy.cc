@@ -141,9 +141,13 @@ absl::StatusOr<Array> ReadNpy(std::istream& in) {
                    " is not supported; save the array as float32 or float64"));
 }
 
+std::string NpyPreamble(const ArrayView& array) {
+  return FormatNpyHeader(
+      {.descr = Descr(array.dtype()), .shape = array.shape()});
+}
+
 std::string FormatNpy(const ArrayView& array) {
-  std::string file =
-      FormatNpyHeader({.descr = Descr(array.dtype()), .shape = array.shape()});
+  std::string file = NpyPreamble(array);
   file.append(reinterpret_cast<const char*>(array.bytes().data()),
               array.bytes().size());
   return file;

@@ -17,6 +17,9 @@ namespace solvent::cli {
 // exactly. `in` must be seekable, so that its length is checked first.
 absl::StatusOr<Array> ReadNpy(std::istream& in);
 
+// All of the file that comes before the bytes of the elements.
+std::string NpyPreamble(const ArrayView& array);
+
 std::string FormatNpy(const ArrayView& array);
 
 }  // namespace solvent::cli
