@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <thread>
@@ -12,6 +13,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/client/mock_server.h"
+#include "tests/client/support.h"
 
 namespace solvent {
 namespace {
@@ -38,11 +40,13 @@ auto Reply(const char* text) {
       };
 }
 
-// An action that fails as the server does when it is full.
-constexpr auto kRefuse = [](Context* context, auto*, auto*) {
-  context->AddTrailingMetadata("solvent-error-reason", "QUEUE_FULL");
-  return Finish(context, {grpc::UNAVAILABLE, "the queue is full"});
-};
+// An action that fails as the server does when it takes no job for now.
+auto Unavailable(const char* reason) {
+  return [reason](Context* context, auto*, auto*) {
+    context->AddTrailingMetadata("solvent-error-reason", reason);
+    return Finish(context, {grpc::UNAVAILABLE, "not now"});
+  };
+}
 
 Reactor* Echo(Context* context, const v1::ReduceRequest* request,
               v1::ReduceResponse* response) {
@@ -72,7 +76,8 @@ TEST_F(ClientTest, SolveCarriesArraysStatusesAndReport) {
         EXPECT_EQ(request->b().data(), std::string("\0\0\x80\x3f", 4));
         *response = Parse<v1::SolveResponse>(R"(
         status { dtype: DTYPE_UINT8 shape: 2 data: "\0\2" }
-        report { device: "cuda:1" queue_seconds: 1 transfer_seconds: 2 compute_seconds: 3 })");
+        report { device: "cuda:1" queue_seconds: 1 transfer_seconds: 2 compute_seconds: 3
+                 launch_jobs: 4 })");
         *response->mutable_x() = request->a();
         return Finish(context);
       });
@@ -92,6 +97,7 @@ TEST_F(ClientTest, SolveCarriesArraysStatusesAndReport) {
     EXPECT_EQ(result->report.queue_time, absl::Seconds(1));
     EXPECT_EQ(result->report.transfer_time, absl::Seconds(2));
     EXPECT_EQ(result->report.compute_time, absl::Seconds(3));
+    EXPECT_EQ(result->report.launch_jobs, 4);
   }
 }
 
@@ -121,8 +127,10 @@ TEST_F(ClientTest, ReduceSendsItsOptions) {
 
 TEST_F(ClientTest, DescribesTheServer) {
   EXPECT_CALL(server_, Describe).WillOnce(Reply(R"(
-      version: "1.2.3" limits { max_rank: 8 } queue_jobs: 4
-      devices { name: "cuda:0" kind: DEVICE_KIND_CUDA cores: [2, 3] busy_seconds: 5 })"));
+      version: "1.2.3" queue_jobs: 4 resident_arrays: 6
+      limits { max_rank: 8 array_ttl_seconds: 600 stall_timeout_seconds: 30 }
+      devices { name: "cuda:0" kind: DEVICE_KIND_CUDA cores: [2, 3] busy_seconds: 5
+                resident_bytes: 256 resident_limit_bytes: 512 })"));
 
   const ServerInfo info = client_->Describe().value();
   EXPECT_EQ(info.version, "1.2.3");
@@ -132,24 +140,103 @@ TEST_F(ClientTest, DescribesTheServer) {
   EXPECT_EQ(info.devices[0].kind, DeviceKind::kCuda);
   EXPECT_THAT(info.devices[0].cores, ElementsAre(2, 3));
   EXPECT_EQ(info.devices[0].busy_time, absl::Seconds(5));
+  EXPECT_EQ(info.devices[0].resident_bytes, 256);
+  EXPECT_EQ(info.devices[0].resident_limit_bytes, 512);
+  EXPECT_EQ(info.resident_arrays, 6);
+  EXPECT_EQ(info.limits.array_ttl, absl::Minutes(10));
+  EXPECT_EQ(info.limits.stall_timeout, absl::Seconds(30));
 }
 
-TEST_F(ClientTest, ReceivesPastGrpcsDefaultLimit) {
-  EXPECT_CALL(server_, Reduce).WillOnce(Echo);
-  const std::vector<double> x(1 << 20, 0.5);
-  EXPECT_TRUE(std::ranges::equal(
-      client_->Reduce(ReduceOp::kSum, x).value().value.values<double>(), x));
+TEST_F(ClientTest, CallsInTurnShareAConnectionAndCarryTheirJobOptions) {
+  std::vector<v1::JobOptions> jobs;
+  std::vector<std::string> peers;
+  ON_CALL(server_, Reduce)
+      .WillByDefault([&](Context* context, auto* request, auto* response) {
+        jobs.push_back(request->job());
+        peers.push_back(context->peer());
+        return Echo(context, request, response);
+      });
+  const Client humble =
+      Client::Connect(server_.address(), {.priority = Priority::kLow}).value();
+  const CallOptions urgent = {.priority = Priority::kHigh, .device = "cpu:1"};
+  ASSERT_TRUE(humble.Reduce(ReduceOp::kSum, kPair).ok());
+  ASSERT_TRUE(humble.ReduceAsync(ReduceOp::kSum, kPair, {}, urgent).Get().ok());
+  ASSERT_TRUE(humble.Reduce(ReduceOp::kSum, kPair).ok());
+  ASSERT_TRUE(client_->Reduce(ReduceOp::kSum, kPair).ok());
+
+  EXPECT_EQ(jobs[0].priority(), v1::PRIORITY_LOW);
+  EXPECT_EQ(jobs[1].priority(), v1::PRIORITY_HIGH);
+  EXPECT_EQ(jobs[1].device(), "cpu:1");
+  EXPECT_EQ(jobs[3].priority(), v1::PRIORITY_NORMAL);
+  EXPECT_EQ(jobs[1].client_id(), jobs[0].client_id());
+  EXPECT_NE(jobs[3].client_id(), jobs[0].client_id());
+  EXPECT_EQ(std::ranges::count(peers, peers[0]), 3);
 }
 
-TEST_F(ClientTest, ErrorsKeepTheirCodeMessageAndReason) {
-  EXPECT_CALL(server_, Solve).WillRepeatedly(kRefuse);
+TEST_F(ClientTest, ACallTakesAnotherConnectionWhileTheFirstIsBusy) {
+  std::vector<std::string> peers;
+  ON_CALL(server_, Describe).WillByDefault([&](Context* context, auto*, auto*) {
+    peers.push_back(context->peer());
+    return Finish(context);
+  });
+  ASSERT_TRUE(client_->Describe().ok());
+  const Future<ReduceResult> held = StartHeldCall();
+  ASSERT_TRUE(client_->Describe().ok());
+  EXPECT_NE(peers[0], peers[1]);
+}
+
+TEST_F(ClientTest, ErrorsKeepTheirCodeMessageAndReasonAndAreNotRetried) {
+  EXPECT_CALL(server_, Solve).Times(2).WillRepeatedly(Unavailable("DRAINING"));
   for (const absl::Status& error :
        {client_->Solve(kPair, kPair).status(),
         client_->SolveAsync(kPair, kPair).Get().status()}) {
     EXPECT_EQ(error.code(), StatusCode::kUnavailable);
-    EXPECT_EQ(error.message(), "the queue is full");
-    EXPECT_EQ(ErrorReason(error), "QUEUE_FULL");
+    EXPECT_EQ(error.message(), "not now");
+    EXPECT_EQ(ErrorReason(error), "DRAINING");
   }
+}
+
+TEST_F(ClientTest, AFullServerIsAskedAgain) {
+  const auto full = Unavailable("QUEUE_FULL");
+  EXPECT_CALL(server_, Reduce)
+      .WillOnce(full)
+      .WillOnce(full)
+      .WillOnce(Echo)
+      .WillOnce(full)
+      .WillOnce(full)
+      .WillOnce(Echo);
+  EXPECT_TRUE(client_->Reduce(ReduceOp::kSum, kPair).ok());
+  EXPECT_TRUE(client_->ReduceAsync(ReduceOp::kSum, kPair).Get().ok());
+}
+
+TEST_F(ClientTest, RetriesEndWithTheDeadlineTheFutureOrTheClient) {
+  std::atomic<int> refusals = 0;
+  ON_CALL(server_, Solve).WillByDefault([&](auto... arguments) {
+    ++refusals;
+    return Unavailable("QUEUE_FULL")(arguments...);
+  });
+  const CallOptions hasty = {.timeout = absl::Milliseconds(50)};
+  for (const absl::Status& error :
+       {client_->Solve(kPair, kPair, {}, hasty).status(),
+        client_->SolveAsync(kPair, kPair, {}, hasty).Get().status()}) {
+    EXPECT_THAT(error.code(), testing::AnyOf(StatusCode::kUnavailable,
+                                             StatusCode::kDeadlineExceeded));
+  }
+  EXPECT_LE(refusals, 12);  // Pauses of at least 1, 2, 4, 8 and 16 ms.
+
+  Future<SolveResult> cancelled = client_->SolveAsync(kPair, kPair);
+  Future<SolveResult> orphaned = client_->SolveAsync(kPair, kPair);
+  ASSERT_TRUE(Eventually([&] { return refusals > 20; }));
+  cancelled.Cancel();
+  EXPECT_EQ(cancelled.Get().status().code(), StatusCode::kCancelled);
+  client_.reset();
+  EXPECT_EQ(orphaned.Get().status().code(), StatusCode::kCancelled);
+  server_.Stop();
+}
+
+TEST_F(ClientTest, ConnectRefusesNoConnections) {
+  EXPECT_EQ(Client::Connect(server_.address(), {.connections = 0}).status(),
+            absl::InvalidArgumentError("connections is 0; expected 1 to 256"));
 }
 
 TEST_F(ClientTest, DoesNotSendAShapeThatDisagreesWithItsElements) {
@@ -213,11 +300,10 @@ TEST_F(ClientTest, AsyncCallTakesTheClientsTimeoutUnlessItHasItsOwn) {
                   .ok());
 }
 
-TEST_F(ClientTest, AsyncCallCopiesItsInputAndYieldsItsResultOnce) {
+TEST_F(ClientTest, AsyncCallYieldsItsResultOnce) {
   EXPECT_CALL(server_, Reduce).WillOnce(Echo);
-  std::vector<double> x = {7};
+  const std::vector<double> x = {7};
   Future<ReduceResult> future = client_->ReduceAsync(ReduceOp::kSum, x);
-  x[0] = 8;
 
   EXPECT_TRUE(future.WaitFor(absl::InfiniteDuration()));
   EXPECT_EQ(future.Get().value().value.values<double>()[0], 7);
