@@ -48,8 +48,8 @@ solvent_library(solvent_metrics
        spdlog::spdlog ${CMAKE_DL_LIBS})
 
 solvent_library(solvent_transport
-  SOURCES rpc/transport/call.cc rpc/transport/payload.cc rpc/transport/pollers.cc
-          rpc/transport/stream_call.cc
+  SOURCES rpc/transport/call.cc rpc/transport/hang_up.cc rpc/transport/payload.cc
+          rpc/transport/pollers.cc rpc/transport/stream_call.cc
   DEPS solvent_device protobuf::libprotobuf PkgConfig::GRPC)
 
 solvent_library(solvent_rpc

@@ -41,7 +41,7 @@ JobLayout LayOut(const JobPlan& plan, std::optional<int> device,
     const bool at_home = value.resident && value.resident->device == device;
     const bool relayed = value.resident ? !at_home : travels && !staged;
 
-    Place& place = layout.places.emplace_back();
+    Placement& place = layout.places.emplace_back();
     if (staged) {
       place.staging_offset = layout.staging_bytes;
       layout.staging_bytes += AlignedBytes(value.spec);

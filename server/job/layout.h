@@ -22,7 +22,7 @@ enum class Storage {
   kRelayed,    // The job's, from before its computation until after it.
 };
 
-struct Place {
+struct Placement {
   Storage storage = Storage::kTransient;
   // Set if it lies whole in the job's staging. Any other value that travels,
   // or that comes from another device, passes through the job's ring.
@@ -42,7 +42,7 @@ struct JobLayout {
   // ring. Any other has all its inputs at hand, and waits for a device last.
   bool relays() const { return ring_bytes > 0; }
 
-  std::vector<Place> places;  // By ValueId.
+  std::vector<Placement> places;  // By ValueId.
   int64_t staging_bytes = 0;  // The ring, which comes last, included.
   int64_t ring_bytes = 0;
   int64_t kept_bytes = 0;  // As they count against the resident share.

@@ -1,6 +1,7 @@
 #include "server/rpc/rpc_server.h"
 
 #include <chrono>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -15,6 +16,7 @@
 #include "server/rpc/array_calls.h"
 #include "server/rpc/describe.h"
 #include "server/rpc/run_stream.h"
+#include "server/rpc/transport/hang_up.h"
 #include "server/rpc/transport/unary_call.h"
 #include "server/rpc/unary_jobs.h"
 
@@ -92,7 +94,12 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
 
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
-  server_->Shutdown(std::chrono::system_clock::now());
+  const std::future<void> closed = std::async(std::launch::async, [this] {
+    server_->Shutdown(std::chrono::system_clock::now());
+  });
+  if (closed.wait_for(kCloseGrace) == std::future_status::timeout)
+    HangUp(port_);
+  closed.wait();
   open_calls_.WaitUntilNone(Clock::time_point::max());
 }
 

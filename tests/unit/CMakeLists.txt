@@ -7,10 +7,11 @@ solvent_test(kernels_test
   DEPS solvent_kernels_reduce solvent_kernels_solve)
 
 solvent_test(server_parts_test
-  SOURCES busy_clock_test.cc cores_test.cc host_pool_test.cc plan_test.cc values_test.cc
-  DEPS solvent_config solvent_runtime)
+  SOURCES array_table_test.cc busy_clock_test.cc cores_test.cc host_pool_test.cc layout_test.cc
+          payload_test.cc values_test.cc
+  DEPS solvent_arrays solvent_config solvent_proto solvent_runtime solvent_transport)
 
 solvent_test(runtime_test
   SOURCES device_lifetime_test.cc device_memory_test.cc fake_hardware.cc queue_test.cc
-          slices_test.cc storm_test.cc test_job.cc
+          relay_test.cc slices_test.cc storm_test.cc test_job.cc
   DEPS solvent_device_cpu solvent_runtime)

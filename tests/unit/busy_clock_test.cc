@@ -1,4 +1,4 @@
-#include "server/runtime/busy_clock.h"
+#include "server/worker/busy_clock.h"
 
 #include <algorithm>
 #include <array>

@@ -19,7 +19,7 @@ namespace {
 
 using Journal = std::vector<std::string>;
 
-constexpr QueueLimits kLimits{.jobs = 4, .bytes = 1 << 20};
+constexpr RuntimeLimits kLimits{.queue = {.jobs = 4, .bytes = 1 << 20}};
 
 TEST(DeviceLifetimeTest, EachDeviceLivesOnOneThreadPinnedToItsCores) {
   const std::vector<int> allowed = AllowedCores();

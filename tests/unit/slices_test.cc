@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "server/runtime/lane.h"
+#include "server/worker/lane.h"
 #include "tests/unit/test_job.h"
 
 namespace solvent::server {
@@ -48,16 +48,18 @@ TEST(SlicesTest, LateJobEndsAfterTheSliceInFlight) {
   FakeHardware hardware({});
   const std::unique_ptr<Device> device = hardware.Spec().open({}).value();
   BusyClock busy;
-  Lane lane(job.job(), device->info(), device->stream(0), busy);
+  ArrayStore store;
+  Lane lane(device->info(), device->stream(0), {}, store, busy);
+  lane.Start({&job.job()});
 
   job.gate().Open(2);
-  while (lane.Advance()) ASSERT_FALSE(lane.outcome());
+  while (lane.Advance()) ASSERT_FALSE(lane.over());
   job.job().deadline = Clock::now();
   EXPECT_FALSE(lane.Advance());
 
   job.gate().Open();
-  while (!lane.outcome()) ASSERT_TRUE(lane.Advance());
-  EXPECT_TRUE(absl::IsDeadlineExceeded(*lane.outcome()));
+  while (!lane.over()) ASSERT_TRUE(lane.Advance());
+  EXPECT_TRUE(absl::IsDeadlineExceeded(lane.TakeOutcomes().at(0).status));
   EXPECT_EQ(job.gate().passed(), 3);
 }
 
@@ -89,7 +91,7 @@ TEST_P(FaultTest, FailsItsJobAloneAndFreesEverything) {
       .length = 2, .cpu = {.scratch_bytes = 256, .seconds_per_unit = 1000}};
   const Chain two_steps_of_two_slices{.steps = {step, step}};
   FakeHardware hardware(
-      {.streams = 2, .in_place_bytes = fault.in_place ? 1 << 20 : 0});
+      {.streams = 4, .in_place_bytes = fault.in_place ? 1 << 20 : 0});
   const auto runtime = StartRuntime({&hardware});
   {
     TestJob bystander(*runtime, two_steps_of_two_slices);

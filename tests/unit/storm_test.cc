@@ -141,11 +141,11 @@ TEST_P(StormTest, EachJobEndsOnceAndEveryByteComesBack) {
     EXPECT_EQ(usage.threads.size(), 1U);
   }
 
-  // The pool has lost no staging: new jobs fill it to the last byte.
+  // The pool has lost no staging: new clients fill it to the last byte.
   std::deque<TestJob> fillers;
   for (int64_t bytes = 0; bytes < kLimits.bytes; bytes += 10 * kAlignment) {
-    const TestJob& filler =
-        fillers.emplace_back(*runtime, Chain{.input_length = 9 * kBlock});
+    const TestJob& filler = fillers.emplace_back(
+        *runtime, Chain{.input_length = 9 * kBlock, .client = fillers.size()});
     EXPECT_TRUE(filler.admission().ok()) << filler.admission();
   }
 }

@@ -38,7 +38,9 @@ JobPlan PlanOf(const Chain& chain, Gate& gate) {
 TestJob::TestJob(Runtime& runtime, const Chain& chain)
     : runtime_(runtime), chain_(chain) {
   absl::StatusOr<AdmittedJob> admitted =
-      runtime.Admit(PlanOf(chain, gate_), chain.deadline);
+      runtime.Admit(PlanOf(chain, gate_), {.deadline = chain.deadline,
+                                           .client = chain.client,
+                                           .device = chain.device});
   admission_ = admitted.status();
   if (!admitted.ok()) return;
   job_ = *std::move(admitted);
@@ -110,14 +112,14 @@ std::unique_ptr<Runtime> StartRuntime(const std::vector<FakeHardware*>& devices,
   std::vector<DeviceSpec> specs;
   specs.reserve(devices.size());
   for (FakeHardware* device : devices) specs.push_back(device->Spec());
-  return Runtime::Start(std::move(specs), limits).value();
+  return Runtime::Start(std::move(specs), {limits, kResidentShare}).value();
 }
 
 bool HoldsNothing(const Runtime& runtime) {
   const RuntimeLoad load = runtime.Load();
   return load.queue_jobs == 0 && load.queue_bytes == 0 &&
          std::ranges::all_of(load.workers, [](const WorkerLoad& worker) {
-           return worker.running_jobs == 0 && worker.reserved_bytes == 0;
+           return worker.running_jobs == 0 && worker.used_bytes() == 0;
          });
 }
 

@@ -22,6 +22,8 @@ struct Chain {
   int64_t input_length = kBlock;
   std::vector<FakeOperation::Options> steps = {{}};
   Clock::time_point deadline = Clock::time_point::max();
+  ClientId client = 0;
+  std::string device;
 };
 
 // A chain of one step in this many slices.
@@ -72,11 +74,14 @@ class TestJob {
   absl::Status status_;
 };
 
+inline constexpr double kResidentShare = 0.5;
+
 std::unique_ptr<Runtime> StartRuntime(const std::vector<FakeHardware*>& devices,
                                       QueueLimits limits = {.jobs = 64,
                                                             .bytes = 1 << 20});
 
-// Whether no job has a place in the queue, a slot or any bytes.
+// Whether no job has a place in the queue, a slot or any bytes, and no array is
+// resident.
 bool HoldsNothing(const Runtime& runtime);
 
 }  // namespace solvent::server

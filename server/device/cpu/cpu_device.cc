@@ -1,5 +1,6 @@
 #include "server/device/cpu/cpu_device.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,6 +21,24 @@ namespace {
 using kernels::DeviceSpan;
 using kernels::HostSpan;
 
+// The heap keeps what is freed, which would take the process far past its
+// budgets. So from this size on, a buffer is a mapping of its own.
+constexpr int64_t kMappedBytes = 1 << 20;
+
+DeviceBuffer FromHeap(int64_t bytes) {
+  return {std::aligned_alloc(kernels::kAlignment,
+                             kernels::RoundUp(bytes, kernels::kAlignment)),
+          std::free};
+}
+
+DeviceBuffer Mapped(int64_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, bytes, MADV_HUGEPAGE);  // Only a hint, for fewer faults.
+  return {memory, [bytes](void* owned) { munmap(owned, bytes); }};
+}
+
 // Nothing is ever pending, so one object stands for every stream.
 class CpuDevice final : public Device, private Stream {
  public:
@@ -39,9 +58,9 @@ class CpuDevice final : public Device, private Stream {
  private:
   absl::StatusOr<DeviceBuffer> Allocate(int64_t bytes) override {
     owner_.Check();
-    void* memory = std::aligned_alloc(
-        kernels::kAlignment, kernels::RoundUp(bytes, kernels::kAlignment));
-    if (memory != nullptr) return DeviceBuffer(memory, std::free);
+    DeviceBuffer buffer =
+        bytes < kMappedBytes ? FromHeap(bytes) : Mapped(bytes);
+    if (buffer != nullptr) return buffer;
     return kernels::Error(kernels::Reason::kOutOfMemory,
                           "the host could not allocate ", bytes, " bytes");
   }
