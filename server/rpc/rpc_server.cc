@@ -1,7 +1,6 @@
 #include "server/rpc/rpc_server.h"
 
 #include <chrono>
-#include <future>
 #include <thread>
 #include <utility>
 
@@ -94,12 +93,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
 
 RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
-  const std::future<void> closed = std::async(std::launch::async, [this] {
-    server_->Shutdown(std::chrono::system_clock::now());
-  });
-  if (closed.wait_for(kCloseGrace) == std::future_status::timeout)
-    HangUp(port_);
-  closed.wait();
+  HangUp(port_);
+  server_->Shutdown(std::chrono::system_clock::now());
   open_calls_.WaitUntilNone(Clock::time_point::max());
 }
 

@@ -11,11 +11,13 @@
 namespace solvent::server {
 namespace {
 
+// Nothing unless it is a connected TCP socket.
 std::optional<int> LocalPort(int descriptor) {
   sockaddr_storage address{};
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof(address);
-  if (getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size) !=
-      0) {
+  if (getpeername(descriptor, generic, &size) != 0 ||
+      getsockname(descriptor, generic, &size) != 0) {
     return std::nullopt;
   }
   switch (address.ss_family) {

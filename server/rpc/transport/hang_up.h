@@ -3,9 +3,9 @@
 
 namespace solvent::server {
 
-// Breaks every connection that this process has accepted on `port`. gRPC waits
-// for a write in flight before it closes one, and a client that is frozen never
-// lets that write end.
+// Breaks every connection that this process has accepted on `port`. Left to
+// itself, gRPC would wait for ever on a write to a frozen client, and would
+// send idle clients an error that their libraries print.
 void HangUp(int port);
 
 }  // namespace solvent::server
