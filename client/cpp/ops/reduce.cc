@@ -81,24 +81,26 @@ absl::StatusOr<ReduceResultOf<Out>> Unpack(JobResult result) {
 
 // The Reduce RPC.
 struct ReduceShortcut {
+  using Request = v1::ReduceRequest;
+  using Response = v1::ReduceResponse;
   static constexpr auto kCall = &Stub::Reduce;
   static constexpr auto kStart = &Stub::AsyncReduce;
 
-  static v1::ReduceRequest Encode(ReduceOp op, const Operand& x,
-                                  const ReduceOptions& options) {
-    v1::ReduceRequest request;
+  void Encode(Request& request) const {
     EncodeArray(x.spec(), x.in_memory()->bytes, *request.mutable_x());
     EncodeOptions(op, options, *request.mutable_options());
-    return request;
   }
 
-  using Response = v1::ReduceResponse;
   static absl::StatusOr<ReduceResult> Decode(Response& response) {
     CLIENT_ASSIGN_OR_RETURN(Array value,
                             DecodeArray("result", *response.mutable_result()));
     return ReduceResult{.value = std::move(value),
                         .report = DecodeReport(response.report())};
   }
+
+  ReduceOp op;
+  const Operand& x;
+  const ReduceOptions& options;
 };
 
 }  // namespace
@@ -114,8 +116,7 @@ absl::StatusOr<ReduceResultOf<Out>> Client::Reduce(
   if constexpr (std::is_same_v<Out, Array>) {
     if (internal::FitsShortcut(
             {&x}, internal::ForecastReduce(op, x.spec(), options), call)) {
-      return RunShortcut<ReduceShortcut>(
-          *session_, ReduceShortcut::Encode(op, x, options), call);
+      return RunShortcut(*session_, ReduceShortcut{op, x, options}, call);
     }
   }
   return RunJob(*session_,
@@ -130,8 +131,7 @@ Future<ReduceResultOf<Out>> Client::ReduceAsync(ReduceOp op, const Operand& x,
   if constexpr (std::is_same_v<Out, Array>) {
     if (internal::FitsShortcut(
             {&x}, internal::ForecastReduce(op, x.spec(), options), call)) {
-      return StartShortcut<ReduceShortcut>(
-          *session_, ReduceShortcut::Encode(op, x, options), call);
+      return StartShortcut(*session_, ReduceShortcut{op, x, options}, call);
     }
   }
   return StartJob(*session_,

@@ -4,10 +4,13 @@
 #ifndef SOLVENT_CLIENT_CPP_OPS_SHORTCUT_H_
 #define SOLVENT_CLIENT_CPP_OPS_SHORTCUT_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <utility>
+
+#include <google/protobuf/arena.h>
 
 #include "client/cpp/job/job.h"
 #include "client/cpp/job/run.h"
@@ -34,22 +37,31 @@ inline bool FitsShortcut(std::initializer_list<const Operand*> operands,
   return IsUnary(sent_bytes, result_bytes, options);
 }
 
-// A Shortcut has the methods kCall and kStart, their Response, and its Decode.
-template <typename Shortcut, typename Request>
-auto RunShortcut(Session& session, Request request,
+// A Shortcut borrows one call's arguments. It names its Request, its Response
+// and the stub's methods kCall and kStart, and has Encode and Decode.
+template <typename Shortcut>
+auto RunShortcut(Session& session, const Shortcut& shortcut,
                  const CallOptions& options) {
+  // The messages' many small parts lie on the stack.
+  alignas(std::max_align_t) char block[2048];
+  google::protobuf::Arena arena(block, sizeof(block));
+  auto& request = *Shortcut::Request::default_instance().New(&arena);
+  auto& response = *Shortcut::Response::default_instance().New(&arena);
+
   const Call call = session.Begin(options);
+  shortcut.Encode(request);
   EncodeJobOptions(call, *request.mutable_job());
-  typename Shortcut::Response response;
   const absl::Status status =
       session.Unary(Shortcut::kCall, call, request, response);
   return status.ok() ? Shortcut::Decode(response) : status;
 }
 
-template <typename Shortcut, typename Request>
-auto StartShortcut(Session& session, Request request,
+template <typename Shortcut>
+auto StartShortcut(Session& session, const Shortcut& shortcut,
                    const CallOptions& options) {
   Call call = session.Begin(options);
+  typename Shortcut::Request request;
+  shortcut.Encode(request);
   EncodeJobOptions(call, *request.mutable_job());
   return StartUnary(session.connections(), Shortcut::kStart, std::move(call),
                     std::move(request), Shortcut::Decode);

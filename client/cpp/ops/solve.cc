@@ -67,23 +67,25 @@ absl::StatusOr<SolveResultOf<Out>> Unpack(JobResult result) {
 
 // The Solve RPC.
 struct SolveShortcut {
+  using Request = v1::SolveRequest;
+  using Response = v1::SolveResponse;
   static constexpr auto kCall = &Stub::Solve;
   static constexpr auto kStart = &Stub::AsyncSolve;
 
-  static v1::SolveRequest Encode(const Operand& a, const Operand& b) {
-    v1::SolveRequest request;
+  void Encode(Request& request) const {
     EncodeArray(a.spec(), a.in_memory()->bytes, *request.mutable_a());
     EncodeArray(b.spec(), b.in_memory()->bytes, *request.mutable_b());
-    return request;
   }
 
-  using Response = v1::SolveResponse;
   static absl::StatusOr<SolveResult> Decode(Response& response) {
     CLIENT_ASSIGN_OR_RETURN(Array x, DecodeArray("x", *response.mutable_x()));
     CLIENT_ASSIGN_OR_RETURN(const Array codes,
                             DecodeArray("status", *response.mutable_status()));
     return MakeResult(std::move(x), codes, DecodeReport(response.report()));
   }
+
+  const Operand& a;
+  const Operand& b;
 };
 
 }  // namespace
@@ -99,8 +101,7 @@ absl::StatusOr<SolveResultOf<Out>> Client::Solve(
   if constexpr (std::is_same_v<Out, Array>) {
     if (internal::FitsShortcut(
             {&a, &b}, internal::ForecastSolve(a.spec(), b.spec()), call)) {
-      return RunShortcut<SolveShortcut>(*session_, SolveShortcut::Encode(a, b),
-                                        call);
+      return RunShortcut(*session_, SolveShortcut{a, b}, call);
     }
   }
   return RunJob(*session_,
@@ -116,8 +117,7 @@ Future<SolveResultOf<Out>> Client::SolveAsync(const Operand& a,
   if constexpr (std::is_same_v<Out, Array>) {
     if (internal::FitsShortcut(
             {&a, &b}, internal::ForecastSolve(a.spec(), b.spec()), call)) {
-      return StartShortcut<SolveShortcut>(*session_,
-                                          SolveShortcut::Encode(a, b), call);
+      return StartShortcut(*session_, SolveShortcut{a, b}, call);
     }
   }
   return StartJob(*session_,

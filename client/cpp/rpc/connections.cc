@@ -22,6 +22,12 @@ std::shared_ptr<grpc::Channel> MakeChannel(const std::string& address) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // By default a restarted server can go unnoticed for two minutes.
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  // Neither a deadline nor a cancellation ends a write that is stuck in the
+  // socket of a frozen server. With keepalive on, gRPC has the kernel break
+  // such a connection after the timeout. The pings are too rare for a server to
+  // mind.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 3'600'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
   // gRPC would send even these to $http_proxy.
   if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(),
