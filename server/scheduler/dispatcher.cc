@@ -14,7 +14,9 @@ bool MayRunOn(const Entry& job, int device) {
 }  // namespace
 
 Dispatcher::Dispatcher(std::vector<DeviceLedger>& devices)
-    : devices_(devices), shares_(devices.size()) {
+    : devices_(devices),
+      shares_(devices.size()),
+      missed_turns_(devices.size()) {
   lines_.reserve(kPriorities);
   while (lines_.size() < kPriorities) lines_.emplace_back(device_count());
 }
@@ -124,7 +126,9 @@ Dispatcher::Openings Dispatcher::OpeningsOn(int device) const {
   Openings openings;
   openings.fill(kClosed);
 
-  // A ticket for no bytes and no slot takes nothing from a holder.
+  // A ticket for no bytes and no slot takes nothing from a holder. So a stream
+  // that will ask for a slot should take a byte at least: an endless run of
+  // them would otherwise pass a hold forever.
   const int64_t room = ledger.room();
   openings[kMemoryOnly] = holder ? std::min<int64_t>(room, 0) : room;
   // A hold is made only with a slot free, when every kind can compete for it.
@@ -171,7 +175,39 @@ Entry* Dispatcher::FirstToFill(int device, const Openings& openings) const {
       consider(hold.job);
     }
   }
-  return shares_[device][is_held].Choose(candidates);
+  Entry* chosen = shares_[device][is_held].Choose(candidates);
+  if (!chosen || !IsLong(chosen->kind)) return chosen;
+  return MakeUpMissedTurn(device, *chosen, openings);
+}
+
+Entry* Dispatcher::FirstLongJob(int device, int priority) const {
+  const auto first_of = [&](Kind kind) {
+    return lines_[priority].First(device, kind, devices_[device].usable_bytes(),
+                                  [](ClientId) { return true; });
+  };
+  return WaitingLine::Earlier(first_of(kLongJob), first_of(kLongSlot));
+}
+
+void Dispatcher::NoteMissedTurn(const Match& match) {
+  const int priority = match.job->priority();
+  const Entry* first = FirstLongJob(match.device, priority);
+  bool& missed = missed_turns_[match.device][priority];
+  missed =
+      first && first != match.job &&
+      (missed || !devices_[match.device].TakesLongJobsOf(first->ticket.client));
+}
+
+Entry* Dispatcher::MakeUpMissedTurn(int device, Entry& chosen,
+                                    const Openings& openings) const {
+  for (int priority = 0; priority < kPriorities; ++priority) {
+    if (!missed_turns_[device][priority]) continue;
+    Entry* first = FirstLongJob(device, priority);
+    if (first && first->ticket.client == chosen.ticket.client &&
+        openings[first->kind] >= 0) {
+      return first;
+    }
+  }
+  return &chosen;
 }
 
 void Dispatcher::Serve(const Match& match,
@@ -180,6 +216,7 @@ void Dispatcher::Serve(const Match& match,
   PriorityShares& shares =
       shares_[match.device][HolderOf(match.device) != nullptr];
   const bool all_competed = devices_[match.device].HasFreeSlot();
+  if (IsLong(job.kind)) NoteMissedTurn(match);
   if (job.flow) {
     lines_[job.priority()].TakeTurn(job);
   } else {

@@ -58,6 +58,14 @@ class Dispatcher {
   Openings OpeningsOn(int device) const;
   Entry* FirstToFill(int device, const Openings& openings) const;
 
+  // A client at its limit of long jobs misses its turns. If its jobs of another
+  // priority refilled each slot, it would miss them all, so those give way
+  // once.
+  Entry* FirstLongJob(int device, int priority) const;
+  void NoteMissedTurn(const Match& match);
+  Entry* MakeUpMissedTurn(int device, Entry& chosen,
+                          const Openings& openings) const;
+
   // Starts a next job, or gives it its hold, and charges for it.
   void Serve(const Match& match, std::vector<Decisions::Start>& starts);
   // Starts a job that has left the line, with any others of its group. Returns
@@ -73,6 +81,7 @@ class Dispatcher {
   std::vector<std::array<PriorityShares, 2>> shares_;
   std::vector<WaitingLine> lines_;  // By priority.
   std::vector<Match> holds_;        // Oldest first, at most two a device.
+  std::vector<std::array<bool, kPriorities>> missed_turns_;  // By device.
   uint64_t launches_ = 0;
 };
 

@@ -52,6 +52,7 @@ SimulatedJob AnyJob(const std::vector<DeviceCapacity>& devices, Dice& dice) {
     job.run /= 100;
   } else if (dice.OneIn(5)) {
     ticket.demand = Demand::kMemory;
+    ticket.device_bytes = std::max<int64_t>(ticket.device_bytes, 1);
     job.upload = dice.UpTo(kLongestRun);
   }
   ticket.cost_seconds = Seconds(job.run);
@@ -73,6 +74,7 @@ Scenario MixedTraffic(int device_count, Dice& dice) {
     job.upload += dice.UpTo(milliseconds(10));
     job.download = dice.UpTo(milliseconds(10));
     job.ticket.host_bytes = dice.Between(0, 100);
+    if (dice.OneIn(30)) job.ticket.device_bytes = 0;
     if (dice.OneIn(30)) job.ticket.device_bytes += 32;
     if (dice.OneIn(4)) job.run = dice.UpTo(kLongestRun);
     if (dice.OneIn(4)) job.ticket.deadline = now + dice.UpTo(2 * kLongestRun);
@@ -131,6 +133,21 @@ TEST(StarvationTest, StreamsDoNotTakeEveryLongSlot) {
   ExpectNoStarvation(
       {{.bytes = 16, .slots = 2}}, {stream},
       {.ticket = {.device_bytes = 4, .client = 1}, .run = kLongestRun});
+}
+
+TEST(StarvationTest, AClientsLowJobGetsOneOfTheLongSlotsThatItsOthersFill) {
+  const auto job_of = [](ClientId client, Priority priority, int64_t bytes,
+                         int run_ms) {
+    return SimulatedJob{.ticket = {.device_bytes = bytes,
+                                   .priority = priority,
+                                   .client = client},
+                        .run = milliseconds(run_ms)};
+  };
+  ExpectNoStarvation(
+      {{.bytes = 16, .slots = 4}},
+      {job_of(1, Priority::kLow, 3, 82), job_of(0, Priority::kHigh, 1, 59),
+       job_of(0, Priority::kNormal, 9, 67)},
+      job_of(0, Priority::kLow, 14, 79));
 }
 
 // Long jobs hold the device one after another, and short ones pass them.
