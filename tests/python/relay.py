@@ -15,7 +15,6 @@ JOBS = ("Run", "RunStream")
 class Call:
     method: str
     peer: str
-    seconds_left: float
     first_message: bytes = b""
     sent_bytes: int = 0
     received_bytes: int = 0
@@ -70,7 +69,7 @@ class Relay(grpc.GenericRpcHandler):
         self._pool.shutdown()
 
     def _pass_on(self, path, requests, context):
-        call = Call(path.rpartition("/")[2], context.peer(), context.time_remaining())
+        call = Call(path.rpartition("/")[2], context.peer())
         call.first_message = next(requests, b"")
         self.calls.append(call)
         if refusal := self.intercept(call):

@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import programs
@@ -15,6 +16,7 @@ from harness.server import Server
 from harness.settings import PATIENCE
 from harness.stub import MIB, Stub, assert_same_bits, from_wire, reduce_request, solve_request
 from harness.systems import assert_solves, random_matrices, random_systems
+from solvent._rpc import scope
 
 LAYOUTS = {
     "fortran": np.asfortranarray,
@@ -158,6 +160,27 @@ def test_array_past_the_resident_share_takes_one_stream(relay, relayed):
     assert relay.methods() == ["Describe", "CreateArray", "RunStream"]
 
 
+def test_striped_job_that_finds_no_room_takes_one_stream(relay, relayed):
+    refusal = (StatusCode.RESOURCE_EXHAUSTED, "NO_ROOM")
+    relay.intercept = lambda call: refusal if relay.of("RunStream") == [call] else None
+    assert relayed.sum(np.broadcast_to(1.0, 2 * MIB)) == 2 * MIB
+    assert relay.methods()[-3:] == ["RunStream", "ReleaseArrays", "RunStream"]
+
+
+def test_temporary_arrays_of_one_call_do_not_fail_another(relay, relayed):
+    device = relayed.devices()[0]
+    size = device.pool_limit_bytes * 6 // 10 // 8
+
+    def hold_the_first_until_the_second_has_retried(call):
+        if call.method == "SealArray" and len(relay.of("SealArray")) == 1:
+            wait_until(lambda: len(relay.of("RunStream")) > 1, "a refusal and a retry")
+
+    relay.intercept = hold_the_first_until_the_second_has_retried
+    x = np.broadcast_to(1.0, size)
+    futures = [relayed.submit(relayed.sum, x, device=device.name) for _ in range(2)]
+    assert [future.result(PATIENCE) for future in futures] == [size, size]
+
+
 @pytest.mark.parametrize("call", ["sum", "solve"])
 def test_what_no_device_could_hold_is_refused_before_it_is_read(c, call):
     terabytes = np.broadcast_to(np.int64(1), (2**20, 2**20))
@@ -190,11 +213,16 @@ def test_failure_to_convert_a_chunk_reaches_the_caller(c, observer):
     wait_until_idle(observer)
 
 
-def test_one_deadline_covers_every_piece(relay):
-    with solvent.connect(relay.address, timeout=60, connections=1) as c:
+def test_one_deadline_covers_every_piece(relay, monkeypatch):
+    # By the client's clock each piece takes ten minutes, and the batch has 32 of them.
+    clock = SimpleNamespace(monotonic=lambda: 600 * len(relay.of("RunStream")))
+    monkeypatch.setattr(scope, "time", clock)
+    with (
+        solvent.connect(relay.address, timeout=3600, connections=1) as c,
+        pytest.raises(solvent.DeadlineExceeded, match="timeout of 3600 s"),
+    ):
         c.sum(np.broadcast_to(1.0, (8192, 1024)), axis=1)
-    pieces = relay.of("RunStream")
-    assert pieces[-1].seconds_left < pieces[0].seconds_left
+    assert len(relay.of("RunStream")) >= 6
 
 
 def test_many_large_transfers_at_once_on_a_tiny_budget(small_flags, start_server):

@@ -79,6 +79,13 @@ def test_results_may_pass_the_stock_limit_of_4_mib(client):
     np.testing.assert_array_equal(client.max(x, axis=1), x[:, 0])
 
 
+def test_each_client_has_one_connection_for_its_small_calls(relay):
+    with solvent.connect(relay.address) as first, solvent.connect(relay.address) as second:
+        for c in (first, second):
+            assert c.sum([1.0]) == c.submit(c.sum, [1.0]).result()
+    assert len({call.peer for call in relay.calls}) == 2
+
+
 def test_loopback_calls_pass_by_a_proxy(server, monkeypatch):
     with socket.socket() as refuses:
         refuses.bind(("127.0.0.1", 0))

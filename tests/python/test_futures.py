@@ -6,6 +6,7 @@ import threading
 
 import numpy as np
 import pytest
+from grpc import StatusCode
 from relay import JOBS
 
 import solvent
@@ -14,6 +15,7 @@ from harness.settings import PATIENCE
 from harness.stub import MIB, assert_same_bits
 from harness.systems import random_systems
 from solvent.v1 import service_pb2
+from solvent.v1.resident_pb2 import CreateArrayRequest
 
 NEAR_SINGULAR = np.array([[1, 1], [1, 1 + 2**-52]])
 
@@ -63,7 +65,7 @@ def test_small_futures_wait_with_no_threads_and_are_coalesced(c, closed_gate, rn
     threads = threading.active_count()
     futures = [c.submit(c.solve, *system) for system in zip(a, b, strict=True)]
     wait_until(lambda: closed_gate.waiting() == len(futures), "the jobs")
-    assert threading.active_count() <= threads + 1
+    assert threading.active_count() <= threads + 2  # The sender, and gRPC's.
     closed_gate.open()
     assert len(list(concurrent.futures.as_completed(futures, PATIENCE))) == len(futures)
     assert_same_bits(np.array([future.result() for future in futures]), c.solve(a, b))
@@ -88,6 +90,24 @@ def test_cancelled_upload_is_released(relay, relayed, observer):
     relay.intercept = lambda call: call.method == "WriteArray" and not cancelled.wait(PATIENCE)
     future = relayed.submit(relayed.upload, np.ones(MIB))
     wait_until(lambda: relay.of("WriteArray"), "the first stripe")
+    future.cancel()
+    cancelled.set()
+    wait_until_idle(observer)
+
+
+def test_upload_cancelled_before_it_has_its_handle_is_released(relay, relayed, observer):
+    cancelled = threading.Event()
+
+    def create_it_but_hold_the_reply(call):
+        if relay.calls == [call]:
+            observer.CreateArray(CreateArrayRequest.FromString(call.first_message))
+            cancelled.wait(PATIENCE)
+            return StatusCode.CANCELLED, "CANCELLED"
+        return None
+
+    relay.intercept = create_it_but_hold_the_reply
+    future = relayed.submit(relayed.upload, np.ones(MIB))
+    wait_until(lambda: observer.describe().resident_arrays, "the array")
     future.cancel()
     cancelled.set()
     wait_until_idle(observer)

@@ -7,6 +7,7 @@ import programs
 import pytest
 
 from harness.load import wait_until, wait_until_idle
+from harness.settings import PATIENCE
 from harness.stub import Stub
 
 HOLD_ARRAYS = """
@@ -44,6 +45,34 @@ def test_ctrl_c_cancels_every_job_and_the_client_lives_on(small_server, closed_g
         assert programs.finish(process) == "3.0\n"
 
 
+def test_client_survives_ctrl_c_at_any_moment(start_server):
+    program = """
+        import random
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        x = np.ones((512, 1024))
+        r = c.upload(x)
+        calls = [
+            lambda: c.sum(x, axis=1),
+            r.numpy,
+            lambda: c.submit(c.sum, x[0]),
+            lambda: [c.sum(x[0]) for _ in range(20)],
+        ]
+        for _ in range(100):
+            for call in calls:
+                try:
+                    signal.setitimer(signal.ITIMER_REAL, random.uniform(0.0001, 0.003))
+                    call()
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+                except KeyboardInterrupt:
+                    pass
+        print(calls[0]().sum(), calls[1]().sum(), calls[2]().result())
+    """
+    with programs.started(start_server(), program) as process:
+        # Python reports an interrupt that lands in a finalizer, so stderr need not be empty.
+        output, errors = process.communicate("", timeout=PATIENCE)
+    assert (process.returncode, output) == (0, "524288.0 524288.0 1024.0\n"), errors
+
+
 def test_exit_releases_everything(small_server, observer):
     with programs.started(small_server, HOLD_ARRAYS) as process:
         process.stdout.readline()
@@ -55,6 +84,15 @@ def test_exit_releases_everything(small_server, observer):
 def test_exit_releases_an_array_whose_client_was_dropped(small_server, observer):
     programs.run(small_server, "solvent.connect().upload([1.0])")
     assert observer.describe().resident_arrays == 0
+
+
+def test_exit_handlers_can_still_read_arrays(server):
+    program = """
+        import atexit
+        atexit.register(lambda: print(float(c.sum(r))))
+        r = c.upload([1.0, 2.0])
+    """
+    assert programs.run(server, program) == "3.0\n"
 
 
 def test_exit_does_not_wait_for_futures(small_server, closed_gate):
@@ -109,7 +147,7 @@ def test_forked_child_leaves_its_parents_arrays_alone(small_server, observer):
         print(os.wait()[1], [float(r) for r in arrays])
     """
     with programs.started(small_server, program) as process:
-        output, _ = process.communicate("", timeout=programs.PATIENCE)  # gRPC may log a fork.
+        output, _ = process.communicate("", timeout=PATIENCE)  # gRPC may log a fork.
     assert output.splitlines() == [
         "this client was made before a fork; connect again in the child",
         "0 [0.0, 1.0, 2.0]",

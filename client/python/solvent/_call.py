@@ -1,6 +1,9 @@
 """A call that is ready to go: it can be waited for, or started as a future.
 
 A public method is written once, as a function that returns a `Call`, under `@blocking`.
+
+A KeyboardInterrupt inside gRPC's futures or streams can wedge their channel for good. So the main
+thread, which alone gets one, makes only plain blocking RPCs, and leaves the rest to workers.
 """
 
 from __future__ import annotations
@@ -10,7 +13,9 @@ import concurrent.futures
 import contextlib
 import functools
 import os
+import queue
 import sys
+import threading
 import types
 import warnings
 from collections.abc import Callable, Sequence
@@ -20,7 +25,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from solvent._errors import InvalidArgument
+from solvent._errors import InvalidArgument, cancelled
 from solvent._future import Future
 from solvent._options import Settings
 from solvent._report import Report
@@ -175,8 +180,17 @@ class UnaryCall(_RemoteCall[_T], Generic[_Response, _T]):
         return self._conclude(scope.retry(lambda: call(self._method, self._request, scope)))
 
     def _launch(self, scope: Scope) -> None:
-        rpc = self._session.connection.start(self._method, self._request, scope)
-        rpc.add_done_callback(functools.partial(self._hand_over, scope))
+        self._session.sender.run(lambda: self._send(scope))
+
+    def _send(self, scope: Scope) -> None:
+        try:
+            scope.raise_if_failed()
+            rpc = self._session.connection.start(self._method, self._request, scope)
+        except Exception as error:
+            scope.fail(error)
+            self._session.delivery.run(lambda: self._settle(scope, lambda: self._run(scope)))
+        else:
+            rpc.add_done_callback(functools.partial(self._hand_over, scope))
 
     def _hand_over(self, scope: Scope, rpc: grpc.Future[bytes]) -> None:
         """Leaves gRPC's thread, where a slow callback of the user's would stop the channel."""
@@ -204,7 +218,7 @@ class UnaryCall(_RemoteCall[_T], Generic[_Response, _T]):
 
 
 class StreamingCall(_RemoteCall[_T]):
-    """Work of any number of RPCs. It takes the calling thread or, as a future, a pooled one."""
+    """Work of any number of RPCs. It has a thread for as long as it lasts."""
 
     def __init__(
         self,
@@ -218,7 +232,29 @@ class StreamingCall(_RemoteCall[_T]):
 
     def _run(self, scope: Scope) -> Outcome[_T]:
         scope.raise_if_failed()
-        return self._work(scope)
+        if threading.current_thread() is not threading.main_thread():
+            return self._work(scope)
+
+        ended: queue.SimpleQueue[Outcome[_T] | Exception] = queue.SimpleQueue()
+
+        def work() -> None:
+            try:
+                ended.put(self._work(scope))
+            except Exception as error:
+                ended.put(error)
+
+        try:
+            self._session.workers("main thread").run(work)
+            outcome = ended.get()
+        except BaseException:
+            scope.fail(cancelled())
+            raise
+        if isinstance(outcome, Outcome):
+            return outcome
+        try:
+            raise outcome
+        finally:
+            del outcome  # Its frames would refer to it, and the cycle would hold the inputs.
 
     def _launch(self, scope: Scope) -> None:
         workers = self._session.workers(("streaming", self._settings.priority))

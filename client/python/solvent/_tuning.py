@@ -12,7 +12,7 @@ CONNECTIONS = 8
 # The data in one message, unary or streamed.
 CHUNK_BYTES = MIB
 # A batch is cut until a piece's inputs and outputs take no more than this.
-PIECE_BYTES = 8 * MIB
+PIECE_BYTES = 16 * MIB
 # While one piece computes, the other has the wire.
 PIECES_PER_CONNECTION = 2
 # Cutting stops before repeated operands raise the bytes moved by this factor.
@@ -41,6 +41,8 @@ RENEWALS_PER_LEASE = 3
 # For renewals and releases. A lease outlasts a lost renewal, and ends a lost release.
 HOUSEKEEPING_TIMEOUT_SECONDS = 10.0
 CLOSING_TIMEOUT_SECONDS = 1.0
+# For finding out whether a cancelled upload has left an array behind.
+RECLAIM_SECONDS = 2.0
 
 PROGRESS_DELAY_SECONDS = 1.0
 

@@ -86,10 +86,19 @@ class _BulkRun:
         return [name for name, x in self._local.items() if x.nbytes >= _tuning.STRIPED_INPUT_BYTES]
 
     def _run_whole(self, to_stripe: Collection[str]) -> Results:
-        outputs = self._allocate_outputs()
-        striped = self._create(to_stripe)
-        self._fill(striped)
-        response = self._transfer.run(self._job, self._job.inputs | striped, outputs)
+        job, outputs = self._job, self._allocate_outputs()
+        response = None
+        if striped := self._create(to_stripe):
+            self._fill(striped)
+            try:
+                response = self._transfer.run(job, job.inputs | striped, outputs)
+            except ResourceExhausted as refusal:
+                if refusal.reason != "NO_ROOM":
+                    raise
+                # With its inputs in the stream, the job can wait for room, on any device.
+                self._temporaries.close()
+        if response is None:
+            response = self._transfer.run(job, job.inputs, outputs)
         adopt = self._transfer.session.leases.adopt
         kept = {name: adopt(array) for name, array in response.kept.items()}
         return Results(outputs, kept, decode_report(response.report))
@@ -130,6 +139,12 @@ class _BulkRun:
 
     def _create(self, names: Collection[str]) -> dict[str, Lease]:
         """Room for all these inputs on the job's device, or for none if it is refused."""
+        if not names:
+            return {}
+        borrowers = self._transfer.session.room.borrowers
+        self._temporaries.callback(borrowers.discard, self._transfer.scope)
+        borrowers.add(self._transfer.scope)
+
         device = self._transfer.settings.device
         if not device and self._job.resident_inputs:
             device = max(self._job.resident_inputs, key=lambda lease: lease.nbytes).device
@@ -139,8 +154,7 @@ class _BulkRun:
                 created[name] = self._temporary(self._transfer.create(self._local[name], device))
                 device = created[name].device
         except ResourceExhausted:
-            for lease in created.values():
-                lease.release(self._transfer.scope)
+            self._temporaries.close()
             return {}
         return created
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
@@ -19,17 +19,27 @@ from solvent.v1 import operations_pb2
 class Local:
     """An array of the caller's. It becomes `dtype` as it is sent, a chunk at a time.
 
-    Inputs of one job with the same `identity`, shape and dtype are sent once.
+    Attributes:
+        origin: The id of what the caller passed, as a hint for finding an input used twice.
     """
 
-    __slots__ = ("array", "dtype", "identity", "nbytes", "shape")
+    __slots__ = ("array", "dtype", "nbytes", "origin", "shape")
 
-    def __init__(self, array: NDArray[Any], dtype: Dtype, identity: Hashable = None) -> None:
+    def __init__(self, array: NDArray[Any], dtype: Dtype, origin: int = 0) -> None:
         self.array = array
         self.shape: Shape = array.shape
         self.dtype = dtype
         self.nbytes = array.size * dtype.itemsize
-        self.identity = id(array) if identity is None else identity
+        self.origin = origin
+
+    def same_as(self, other: Local) -> bool:
+        ours, theirs = self.array, other.array
+        if (self.dtype, self.shape, ours.dtype) != (other.dtype, other.shape, theirs.dtype):
+            return False
+        if ours.__array_interface__ == theirs.__array_interface__:
+            return True
+        # A list makes a new array each time that it is passed, and may have changed between.
+        return ours.tobytes() == theirs.tobytes()
 
 
 class Output(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -31,7 +31,7 @@ class Job:
         self.inputs: dict[str, Input] = {}
         self.returned: dict[str, Output] = {}
         self.checks: dict[str, Check] = {}
-        self._input_names: dict[Hashable, str] = {}
+        self._input_names: dict[Input, str] = {}
         self._output_names: dict[Step, list[str]] = {}
         self._outline = service_pb2.RunRequest()
 
@@ -50,12 +50,11 @@ class Job:
     def name(self, value: Operand) -> str:
         if isinstance(value, Deferred):
             return self._output_names[value._step][value._index]
-        key = (value.identity, value.shape, value.dtype) if isinstance(value, Local) else value
-        name = self._input_names.get(key)
-        if name is None:
-            name = self._input_names[key] = f"input{len(self.inputs)}"
-            self.inputs[name] = value
-        return name
+        if value not in self._input_names:
+            name = self._name_of_twin(value) or f"input{len(self.inputs)}"
+            self._input_names[value] = name
+            self.inputs.setdefault(name, value)
+        return self._input_names[value]
 
     def sent_bytes(self) -> int:
         return sum([x.nbytes for x in self.inputs.values() if isinstance(x, Local)])
@@ -93,6 +92,17 @@ class Job:
             if inline:
                 array.data = value.array.astype(value.dtype, copy=False).tobytes()
         return request
+
+    def _name_of_twin(self, value: Input) -> str | None:
+        if isinstance(value, Local):
+            for name, known in self.inputs.items():
+                if (
+                    isinstance(known, Local)
+                    and known.origin == value.origin
+                    and known.same_as(value)
+                ):
+                    return name
+        return None
 
     def _add(self, step: Step) -> None:
         number = len(self._output_names)

@@ -6,12 +6,13 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import grpc
 import numpy as np
 from numpy.typing import NDArray
 
 from solvent import _tuning
 from solvent._arrays import DTYPE_CODES, Dtype
-from solvent._errors import InternalError
+from solvent._errors import Error, InternalError
 from solvent._job.framing import Sink, frame, unframe
 from solvent._job.graph import Input, Local
 from solvent._job.job import Job, new_idempotency_key
@@ -92,9 +93,14 @@ class Transfer:
             device=device,
             idempotency_key=new_idempotency_key(),
         )
-        response = self.scope.retry(
-            lambda: self._connection.call_cancellably(CREATE_ARRAY, request, self.scope)
-        )
+        try:
+            response = self.scope.retry(
+                lambda: self._connection.call_cancellably(CREATE_ARRAY, request, self.scope)
+            )
+        except Error as error:
+            if error.code in (grpc.StatusCode.CANCELLED, grpc.StatusCode.DEADLINE_EXCEEDED):
+                self.session.workers("reclaiming").run(lambda: self._reclaim(request))
+            raise
         return self.session.leases.adopt(response.array)
 
     def fill(self, lease: Lease, source: Local) -> None:
@@ -150,6 +156,12 @@ class Transfer:
         """How many of `streams` to have in flight."""
         affordable = max(self.session.sizes.host_share // host_bytes_each, 1)
         return min(streams, affordable, per_connection * self._connection.most_channels)
+
+    def _reclaim(self, request: resident_pb2.CreateArrayRequest) -> None:
+        """An abandoned request may have made its array. The same key gets us the handle."""
+        with contextlib.suppress(Error):
+            response = self._connection.call(CREATE_ARRAY, request, Scope(_tuning.RECLAIM_SECONDS))
+            self.session.leases.adopt(response.array).release()
 
     def _in_stripes(self, lease: Lease, move: Callable[[int, int], None]) -> None:
         """Calls `move` for ranges of elements that cover the array, over every connection."""

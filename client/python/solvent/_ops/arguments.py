@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike, NDArray
@@ -47,15 +46,7 @@ class Argument:
                 raise self._cannot_convert(dtype, "compute it from inputs of that dtype")
             return value
         assert self.local is not None
-        return Local(self.local, dtype, self._identity(self.local))
-
-    def _identity(self, array: NDArray[Any]) -> Hashable:
-        if array is self._value:
-            return id(array)
-        # A list makes a new array each time, and may have changed since the last.
-        if isinstance(self._value, list | tuple):
-            return array.dtype, array.tobytes()
-        return array.__array_interface__["data"][0], array.strides, array.dtype
+        return Local(self.local, dtype, origin=id(value))
 
     def _cannot_convert(self, dtype: Dtype, remedy: str) -> InvalidArgument:
         return InvalidArgument(

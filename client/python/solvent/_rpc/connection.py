@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,12 +20,10 @@ _Response = TypeVar("_Response", bound=Message)
 
 _SERVICE = service_pb2.DESCRIPTOR.services_by_name["ComputeService"]
 _REASON_TRAILER = "solvent-error-reason"
-_CHANNEL_OPTIONS = (
-    # Otherwise channels share one connection, and inherit the backoff of an older one that failed.
-    ("grpc.use_local_subchannel_pool", 1),
-    # By default a restarted server can go unnoticed for two minutes.
-    ("grpc.max_reconnect_backoff_ms", 2000),
-)
+# By default a restarted server can go unnoticed for two minutes.
+_RECONNECT_SOON = ("grpc.max_reconnect_backoff_ms", 2000)
+# Otherwise channels to one address share a connection.
+_OWN_CONNECTION = ("grpc.use_local_subchannel_pool", 1)
 _LOOPBACK_PREFIXES = ("127.", "localhost:", "[::1]:")
 
 
@@ -45,12 +44,12 @@ RELEASE_ARRAYS = Unary("ReleaseArrays", resident_pb2.ReleaseArraysResponse)
 
 
 class _Channel:
-    """One connection. Its methods take and give bytes."""
+    """Its methods take and give bytes. It connects at its first call."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, sharing: tuple[str, int | str] = _OWN_CONNECTION) -> None:
         # gRPC would send even loopback calls to $http_proxy.
         proxy = ("grpc.enable_http_proxy", int(not address.startswith(_LOOPBACK_PREFIXES)))
-        channel = grpc.insecure_channel(address, (*_CHANNEL_OPTIONS, proxy))
+        channel = grpc.insecure_channel(address, (_RECONNECT_SOON, sharing, proxy))
         kinds: dict[str, Callable[[str], Any]] = {
             "RunStream": channel.stream_stream,
             "WriteArray": channel.stream_unary,
@@ -69,19 +68,25 @@ class Connection:
 
     Unary calls share the first channel. A stream takes the least busy one, and opens another if
     all are busy and there are fewer than `most_channels`.
+
+    Ctrl-C inside gRPC can leave a channel locked, or a call running. So the main thread makes its
+    blocking calls on a channel of its own, over the first connection, which is then replaced.
     """
 
     def __init__(self, address: str, most_channels: int) -> None:
         self.address = address
         self.most_channels = most_channels
         self._lock = threading.Lock()
-        self._channels = [_Channel(address)]
+        # Channels share a connection if their options are equal, and these are like no other's.
+        self._first_connection = ("solvent.connection", secrets.token_hex(8))
+        self._channels = [_Channel(address, self._first_connection)]
+        self._main_channel = _Channel(address, self._first_connection)
         self._closed = False
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        for channel in self._channels:
+        for channel in (self._main_channel, *self._channels):
             channel.close()
 
     def closed_error(self) -> _errors.Error:
@@ -89,11 +94,16 @@ class Connection:
 
     def call(self, method: Unary[_Response], request: Message, scope: Scope) -> _Response:
         """The quickest way, on this thread alone. Only Ctrl-C and `close` can cancel it."""
-        call = self._channels[0].methods[method.name]
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        call = (self._main_channel if on_main_thread else self._channels[0]).methods[method.name]
         try:
             reply = call(request.SerializeToString(), timeout=scope.seconds_left())
         except (grpc.RpcError, ValueError) as error:
             raise self._translate(error, scope) from None
+        except BaseException:
+            if on_main_thread:
+                self._replace_main_channel()
+            raise
         return method.response.FromString(reply)
 
     def start(self, method: Unary[Any], request: Message, scope: Scope) -> grpc.Future[bytes]:
@@ -128,6 +138,13 @@ class Connection:
         with self._least_busy_channel() as channel:
             rpc = self._start(channel.methods["ReadArray"], request.SerializeToString(), scope)
             self._read(rpc, receive, scope)
+
+    def _replace_main_channel(self) -> None:
+        interrupted = self._main_channel
+        with self._lock:
+            if not self._closed:
+                self._main_channel = _Channel(self.address, self._first_connection)
+        interrupted.close()
 
     def _start(
         self, call: Callable[..., grpc.Future[bytes]], sent: bytes | Iterator[bytes], scope: Scope

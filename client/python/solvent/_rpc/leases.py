@@ -39,6 +39,7 @@ class Lease:
         self._pending_calls = 0
         self._released = False
         self._drop = weakref.finalize(self, keeper.drop, self.handle)
+        self._drop.atexit = False  # The user's exit handlers may still want it.
 
     @property
     def released(self) -> bool:
@@ -78,15 +79,12 @@ class LeaseKeeper:
 
     The collector calls `drop` on any thread and between any two bytecodes, so `drop` takes no
     lock, and each use of the two sets is one atomic operation.
-
-    Attributes:
-        releasing: The handles that were dropped, until the server has answered their release.
     """
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._held: set[str] = set()
-        self.releasing: set[str] = set()
+        self._releasing = session.room.releasing
         self.closed = False
         self._wake: queue.SimpleQueue[None] = queue.SimpleQueue()  # Its put is reentrant.
         self._lock = threading.Lock()  # Orders the thread's start and end.
@@ -105,7 +103,7 @@ class LeaseKeeper:
 
     def drop(self, handle: str) -> None:
         # In this order the handle is always in one of the sets, so the thread cannot end early.
-        self.releasing.add(handle)
+        self._releasing.add(handle)
         self._held.discard(handle)
         self._wake.put(None)
 
@@ -127,10 +125,10 @@ class LeaseKeeper:
     def close(self) -> None:
         """Releases everything. If the server does not answer soon, the leases see to it."""
         self.closed = True
-        handles = list(self._held.copy() | self.releasing.copy())
+        handles = list(self._held.copy() | self._releasing.copy())
         self._wake.put(None)
         with contextlib.suppress(Error):
-            self._release(handles, Scope(_tuning.CLOSING_TIMEOUT_SECONDS, set()))
+            self._release(handles, Scope(_tuning.CLOSING_TIMEOUT_SECONDS))
 
     def _keep(self) -> None:
         due = time.monotonic() + self._lease_seconds / _tuning.RENEWALS_PER_LEASE
@@ -142,7 +140,7 @@ class LeaseKeeper:
             if (now := time.monotonic()) < due:
                 continue
             with self._lock:
-                if not self._held and not self.releasing:
+                if not self._held and not self._releasing:
                     self._running = False
                     return
             interval = self._lease_seconds / _tuning.RENEWALS_PER_LEASE
@@ -155,10 +153,10 @@ class LeaseKeeper:
                 self._wake.get_nowait()
 
     def _release_dropped(self) -> None:
-        handles = list(self.releasing.copy())
+        handles = list(self._releasing.copy())
         with contextlib.suppress(Error):
             self._release(handles, housekeeping_scope())
-        self.releasing.difference_update(handles)
+        self._releasing.difference_update(handles)
 
     def _release(self, handles: Sequence[str], scope: Scope) -> None:
         for batch in self._batches(handles):
@@ -187,4 +185,4 @@ class LeaseKeeper:
 
 
 def housekeeping_scope() -> Scope:
-    return Scope(_tuning.HOUSEKEEPING_TIMEOUT_SECONDS, set())
+    return Scope(_tuning.HOUSEKEEPING_TIMEOUT_SECONDS)

@@ -6,6 +6,7 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from solvent import _tuning
@@ -27,19 +28,29 @@ class _Pause(threading.Event):
         self.set()
 
 
-class Scope:
-    """Lives as long as one public call. Thread-safe.
+@dataclass(frozen=True)
+class RoomToCome:
+    """Device memory that a client holds without its user knowing, and is about to give back.
 
-    Args:
-        timeout: Seconds from now to the deadline, if there is one.
-        releasing: The client's live set of handles whose release is under way.
+    A call that is refused for lack of room waits for this. Each use of a set is atomic.
+
+    Attributes:
+        releasing: The handles of dropped arrays, until the server has answered their release.
+        borrowers: The calls that have temporary resident arrays. They wait for no other's.
     """
 
-    def __init__(self, timeout: float | None, releasing: set[str]) -> None:
+    releasing: set[str] = field(default_factory=set)
+    borrowers: set[Scope] = field(default_factory=set)
+
+
+class Scope:
+    """Lives as long as one public call, which may take `timeout` seconds. Thread-safe."""
+
+    def __init__(self, timeout: float | None, room: RoomToCome | None = None) -> None:
         self.timeout = timeout
         self._started = self._last_success = time.monotonic()
-        self._releasing = releasing
-        self._releasing_at_start = releasing.copy()
+        self._room = room or RoomToCome()
+        self._releasing_at_start = self._room.releasing.copy()
         self._lock = threading.Lock()
         self._watched: set[Cancellable] = set()
         self._failure: BaseException | None = None
@@ -84,18 +95,20 @@ class Scope:
     def retry(self, attempt: Callable[[], _T]) -> _T:
         """Repeats `attempt` while the server is full, with jittered exponential backoff."""
         backoff = _tuning.FIRST_BACKOFF_SECONDS
-        releasing = self._releasing_at_start
+        releasing, borrowers = self._releasing_at_start, self._room.borrowers
         while True:
             self.raise_if_failed()
+            borrowed = bool(borrowers)
             try:
                 result = attempt()
             except Error as error:
-                # After `del r` the caller counts on the room, but a call can overtake the release.
-                overtook = releasing and error.reason in _OUT_OF_ROOM
-                full = isinstance(error, Unavailable) and error.reason == "QUEUE_FULL"
-                if not (full or overtook):
+                if error.reason in _OUT_OF_ROOM:
+                    passing = releasing or ((borrowed or borrowers) and self not in borrowers)
+                else:
+                    passing = isinstance(error, Unavailable) and error.reason == "QUEUE_FULL"
+                if not passing:
                     raise
-                releasing = releasing & self._releasing
+                releasing = releasing & self._room.releasing
                 self._pause(backoff * _JITTER.uniform(0.5, 1), error)
                 backoff = min(2 * backoff, _tuning.LONGEST_BACKOFF_SECONDS)
             else:
@@ -127,7 +140,7 @@ class Scope:
             work(0)
             for helper in helpers:
                 helper.join()
-        except BaseException:  # Ctrl-C, above all.
+        except BaseException:  # No more threads, for one.
             self.fail(cancelled())
             raise
         self.raise_if_failed()

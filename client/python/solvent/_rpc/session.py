@@ -15,7 +15,7 @@ from solvent._options import Settings
 from solvent._report import Report
 from solvent._rpc.connection import DESCRIBE, Connection
 from solvent._rpc.leases import LeaseKeeper
-from solvent._rpc.scope import Scope
+from solvent._rpc.scope import RoomToCome, Scope
 from solvent._rpc.workers import Workers
 from solvent.v1 import service_pb2
 
@@ -34,14 +34,16 @@ class Session:
         self.connection = Connection(address, connections)
         try:
             request = service_pb2.DescribeRequest()
-            server = self.connection.call(DESCRIBE, request, Scope(timeout, set()))
+            server = self.connection.call(DESCRIBE, request, Scope(timeout))
         except BaseException:
             self.connection.close()
             raise
         self.sizes = _tuning.Sizes.for_server(server)
         self.device_names = [device.name for device in server.devices]
+        self.room = RoomToCome()
         self.leases = LeaseKeeper(self)
 
+        self.sender = Workers(1)  # Sends small futures, in order.
         self.delivery = Workers(_tuning.DELIVERY_THREADS)
         self._workers: dict[object, Workers] = {}
         self._timeout = timeout
@@ -52,7 +54,7 @@ class Session:
         _sessions.add(self)
 
     def workers(self, kind: object) -> Workers:
-        """Threads for one kind of future, so that it never waits behind another kind."""
+        """Threads for one kind of call, so that it never waits behind another kind."""
         with self._lock:
             if kind not in self._workers:
                 self._workers[kind] = Workers(_tuning.STREAMING_FUTURES)
@@ -61,7 +63,7 @@ class Session:
     def begin_call(self) -> Scope:
         if self.inherited:
             raise Error("this client was made before a fork; connect again in the child")
-        scope = Scope(self._timeout, self.leases.releasing)
+        scope = Scope(self._timeout, self.room)
         with self._lock:
             if self._closed:
                 raise self.connection.closed_error()

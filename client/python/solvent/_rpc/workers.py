@@ -5,8 +5,8 @@ ThreadPoolExecutor will not do: at exit it waits for its tasks before anything c
 
 from __future__ import annotations
 
-import collections
 import contextlib
+import queue
 import threading
 from collections.abc import Callable
 
@@ -14,41 +14,40 @@ from solvent import _tuning
 
 
 class Workers:
-    """Runs tasks in order, on at most `limit` threads, which come and go with the work."""
+    """Runs tasks in order, on at most `limit` threads, which come and go with the work.
+
+    It has no Condition, which a KeyboardInterrupt in `run` could leave locked.
+    """
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._changed = threading.Condition()
-        self._tasks: collections.deque[Callable[[], None]] = collections.deque()
+        self._tasks: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._lock = threading.Lock()
         self._threads = 0
-        self._idle = 0
+        self._unfinished = 0
 
     def run(self, task: Callable[[], None]) -> None:
         """`task` must not raise."""
-        with self._changed:
-            self._tasks.append(task)
-            self._changed.notify()
-            if len(self._tasks) <= self._idle or self._threads == self._limit:
-                return
-            with contextlib.suppress(RuntimeError):  # The interpreter is exiting.
-                threading.Thread(target=self._work, name="solvent-worker", daemon=True).start()
-                self._threads += 1
+        with self._lock:
+            if self._threads <= self._unfinished and self._threads < self._limit:
+                with contextlib.suppress(RuntimeError):  # The interpreter is exiting.
+                    threading.Thread(target=self._work, name="solvent-worker", daemon=True).start()
+                    self._threads += 1
             if self._threads:
+                self._unfinished += 1
+                self._tasks.put(task)
                 return
-            self._tasks.pop()
         task()
 
     def _work(self) -> None:
-        while task := self._next_task():
-            task()
-            del task  # An idle thread must not keep the task's arrays alive.
-
-    def _next_task(self) -> Callable[[], None] | None:
-        with self._changed:
-            self._idle += 1
-            self._changed.wait_for(lambda: self._tasks, _tuning.IDLE_THREAD_SECONDS)
-            self._idle -= 1
-            if self._tasks:
-                return self._tasks.popleft()
-            self._threads -= 1
-            return None
+        while True:
+            try:
+                self._tasks.get(timeout=_tuning.IDLE_THREAD_SECONDS)()
+            except queue.Empty:
+                with self._lock:
+                    if self._tasks.empty():
+                        self._threads = max(self._threads - 1, 0)  # Ctrl-C can skip a count.
+                        return
+            else:
+                with self._lock:
+                    self._unfinished -= 1
