@@ -26,7 +26,9 @@ HOLD_ARRAYS = """
         "asyncio.run(c.call_async(c.sum, [1.0]))",
     ],
 )
-def test_ctrl_c_cancels_every_job_and_the_client_lives_on(small_server, closed_gate, call):
+def test_ctrl_c_cancels_every_job_and_the_client_lives_on(
+    small_server, observer, closed_gate, call
+):
     program = f"""
         import asyncio
         try:
@@ -38,9 +40,11 @@ def test_ctrl_c_cancels_every_job_and_the_client_lives_on(small_server, closed_g
     """
     with programs.started(small_server, program) as process:
         wait_until(closed_gate.waiting, "the job")
+        finished = sum(device.finished_jobs for device in observer.describe().devices)
         process.send_signal(signal.SIGINT)
         assert process.stdout.readline() == "interrupted\n"
         wait_until(lambda: not closed_gate.waiting(), "the cancellation")
+        assert sum(device.finished_jobs for device in observer.describe().devices) == finished
         closed_gate.open()
         assert programs.finish(process) == "3.0\n"
 

@@ -25,6 +25,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 import grpc
 from google.protobuf.message import Message
 
+from solvent import _tuning
 from solvent._errors import InvalidArgument, cancelled
 from solvent._future import Future
 from solvent._options import Settings
@@ -245,7 +246,7 @@ class StreamingCall(_RemoteCall[_T]):
 
         try:
             self._session.workers("main thread").run(work)
-            outcome = ended.get()
+            outcome = _get_interruptibly(ended)
         except BaseException:
             scope.fail(cancelled())
             raise
@@ -259,6 +260,13 @@ class StreamingCall(_RemoteCall[_T]):
     def _launch(self, scope: Scope) -> None:
         workers = self._session.workers(("streaming", self._settings.priority))
         workers.run(lambda: self._settle(scope, lambda: self._run(scope)))
+
+
+def _get_interruptibly(source: queue.SimpleQueue[_T]) -> _T:
+    """A signal that reaches another thread wakes nothing here. Python acts on it between waits."""
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return source.get(timeout=_tuning.SIGNAL_CHECK_SECONDS)
 
 
 class _Caller:

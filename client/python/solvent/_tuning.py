@@ -31,6 +31,8 @@ STREAMING_FUTURES = 16
 # The threads that hand small futures their results and run their callbacks.
 DELIVERY_THREADS = 4
 IDLE_THREAD_SECONDS = 5.0
+# The longest that Ctrl-C can go unnoticed during a transfer.
+SIGNAL_CHECK_SECONDS = 0.1
 
 FIRST_BACKOFF_SECONDS = 0.005
 LONGEST_BACKOFF_SECONDS = 0.5
