@@ -79,16 +79,16 @@ absl::StatusOr<ChainResult> Client::Run(const Chain& chain,
                                         const ChainTargets& targets,
                                         const CallOptions& call) const {
   Job job = *chain.job_;
-  Selection selection(targets, job);
-  return RunJob(*session_, job, call, std::move(selection));
+  const Selection selection(targets, job);
+  return RunJob(*session_, job, call, selection);
 }
 
 Future<ChainResult> Client::RunAsync(const Chain& chain,
                                      const ChainTargets& targets,
                                      const CallOptions& call) const {
   Job job = *chain.job_;
-  Selection selection(targets, job);
-  return StartJob(*session_, std::move(job), call, std::move(selection));
+  const Selection selection(targets, job);
+  return StartJob(*session_, std::move(job), call, selection);
 }
 
 }  // namespace solvent

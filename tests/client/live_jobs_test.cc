@@ -125,6 +125,7 @@ TEST_F(LiveJobsTest, OneLargeSystemWorksWithOrWithoutResidentRoom) {
   EXPECT_TRUE(SameBits(client_->Solve(a, b).value().x, Halved(b)));
 
   std::vector<RemoteArray> ballast;
+  ballast.reserve(devices_.size());
   for (const std::string& device : devices_) {
     ballast.push_back(client_->Upload(a, {.device = device}).value());
   }

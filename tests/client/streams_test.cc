@@ -40,7 +40,7 @@ class StreamsTest : public testing::Test {
   void HangStreams() {
     ON_CALL(server_, RunStream).WillByDefault([this](auto* context, auto*) {
       ++hanging_;
-      const grpc::Status status = kHang(context);
+      grpc::Status status = kHang(context);
       ++abandoned_;
       return status;
     });

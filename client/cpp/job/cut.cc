@@ -54,6 +54,7 @@ std::optional<Cut> Cut::Of(const Job& job, int64_t piece_bytes) {
     return std::nullopt;
   }
   std::vector<Batched> arrays;
+  arrays.reserve(job.inputs.size() + job.outputs.size());
   for (const Job::Input& input : job.inputs)
     arrays.emplace_back(input, job.batch);
   for (const Job::Output& output : job.outputs) {

@@ -35,7 +35,7 @@ absl::StatusOr<JobResult> RunStreaming(Session& session, const Job& job,
 template <typename Unpack>
 std::invoke_result_t<Unpack, JobResult> RunJob(Session& session, const Job& job,
                                                const CallOptions& options,
-                                               Unpack unpack) {
+                                               const Unpack& unpack) {
   CLIENT_ASSIGN_OR_RETURN(
       JobResult result,
       IsUnary(job, options)
@@ -47,7 +47,7 @@ std::invoke_result_t<Unpack, JobResult> RunJob(Session& session, const Job& job,
 // Either way the call holds the job, and so its arrays, until it ends.
 template <typename Unpack>
 auto StartJob(Session& session, Job job, const CallOptions& options,
-              Unpack unpack) {
+              const Unpack& unpack) {
   using Outcome = std::invoke_result_t<Unpack, JobResult>;
   if (!IsUnary(job, options)) {
     return session.Spawn(

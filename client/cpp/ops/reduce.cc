@@ -121,7 +121,7 @@ absl::StatusOr<ReduceResultOf<Out>> Client::Reduce(
   }
   return RunJob(*session_,
                 Job::Of<Out>(internal::ReduceOperation(op, x, options)), call,
-                internal::Unpack<Out>);
+                &internal::Unpack<Out>);
 }
 
 template <ResultArray Out>
@@ -136,7 +136,7 @@ Future<ReduceResultOf<Out>> Client::ReduceAsync(ReduceOp op, const Operand& x,
   }
   return StartJob(*session_,
                   Job::Of<Out>(internal::ReduceOperation(op, x, options)), call,
-                  internal::Unpack<Out>);
+                  &internal::Unpack<Out>);
 }
 
 Value Chain::Reduce(ReduceOp op, const Operand& x,

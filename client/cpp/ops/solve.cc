@@ -50,7 +50,7 @@ Operation SolveOperation(const Operand& a, const Operand& b,
 
 template <ResultArray Out>
 absl::StatusOr<SolveResultOf<Out>> MakeResult(Out x, const Array& codes,
-                                              JobReport report) {
+                                              JobReport&& report) {
   CLIENT_ASSIGN_OR_RETURN(std::vector<SystemStatus> status,
                           DecodeStatuses(codes));
   return SolveResultOf<Out>{.x = std::move(x),
@@ -106,7 +106,7 @@ absl::StatusOr<SolveResultOf<Out>> Client::Solve(
   }
   return RunJob(*session_,
                 Job::Of<Out>(internal::SolveOperation(a, b, options)), call,
-                internal::Unpack<Out>);
+                &internal::Unpack<Out>);
 }
 
 template <ResultArray Out>
@@ -122,7 +122,7 @@ Future<SolveResultOf<Out>> Client::SolveAsync(const Operand& a,
   }
   return StartJob(*session_,
                   Job::Of<Out>(internal::SolveOperation(a, b, options)), call,
-                  internal::Unpack<Out>);
+                  &internal::Unpack<Out>);
 }
 
 SolveValues Chain::Solve(const Operand& a, const Operand& b,

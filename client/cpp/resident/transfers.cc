@@ -57,7 +57,7 @@ absl::StatusOr<Array> Download(Session& session, const Operand& x,
 absl::StatusOr<RemoteArray> Client::Upload(const Operand& x,
                                            const CallOptions& call) const {
   if (!internal::NeedsStripes(x)) {
-    return RunJob(*session_, internal::KeepJob(x), call, internal::TakeKept);
+    return RunJob(*session_, internal::KeepJob(x), call, &internal::TakeKept);
   }
   return internal::Upload(*session_, x, session_->BeginStreaming(call));
 }
@@ -65,7 +65,7 @@ absl::StatusOr<RemoteArray> Client::Upload(const Operand& x,
 Future<RemoteArray> Client::UploadAsync(const Operand& x,
                                         const CallOptions& call) const {
   if (!internal::NeedsStripes(x)) {
-    return StartJob(*session_, internal::KeepJob(x), call, internal::TakeKept);
+    return StartJob(*session_, internal::KeepJob(x), call, &internal::TakeKept);
   }
   return session_->Spawn(call, [&session = *session_, x](const auto& begun) {
     return internal::Upload(session, x, begun);
