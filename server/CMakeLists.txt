@@ -28,9 +28,9 @@ solvent_library(solvent_worker
   DEPS solvent_device solvent_job Threads::Threads)
 
 solvent_library(solvent_runtime
-  SOURCES runtime/admission.cc runtime/host_pool.cc runtime/ring.cc runtime/runtime.cc
-          runtime/stop_signal.cc
-  DEPS solvent_scheduler solvent_worker)
+  SOURCES runtime/admission.cc runtime/desk.cc runtime/host_pool.cc runtime/job_board.cc
+          runtime/ring.cc runtime/runtime.cc runtime/stop_signal.cc
+  DEPS solvent_scheduler solvent_worker absl::flat_hash_map)
 
 solvent_library(solvent_arrays
   SOURCES arrays/array_table.cc arrays/reaper.cc

@@ -43,7 +43,7 @@ struct JobLayout {
   bool relays() const { return ring_bytes > 0; }
 
   std::vector<Placement> places;  // By ValueId.
-  int64_t staging_bytes = 0;  // The ring, which comes last, included.
+  int64_t staging_bytes = 0;      // The ring, which comes last, included.
   int64_t ring_bytes = 0;
   int64_t kept_bytes = 0;  // As they count against the resident share.
 };

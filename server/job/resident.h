@@ -23,7 +23,8 @@ struct StoredArray {
 };
 
 // A resident array is freed with the last of these: its handles', and those of
-// the jobs and calls that use it. Dropping one may take the runtime's lock.
+// the jobs and calls that use it. Dropping one may end other jobs, so hold
+// no lock meanwhile.
 using ResidentRef = std::shared_ptr<const StoredArray>;
 
 inline int64_t AlignedBytes(const kernels::ArraySpec& spec) {

@@ -86,7 +86,7 @@ absl::StatusOr<ArraySpec> SpecOf(const v1::Array& array) {
 
 void DecodeArray(const v1::Array& array, HostSpan target) {
   if (array.values().empty()) {
-    std::ranges::copy(array.data(), reinterpret_cast<char*>(target.data));
+    array.data().copy(reinterpret_cast<char*>(target.data), target.size);
   } else if (array.dtype() == v1::DTYPE_FLOAT32) {
     std::ranges::copy(array.values(), reinterpret_cast<float*>(target.data));
   } else {

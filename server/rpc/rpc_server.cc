@@ -32,9 +32,9 @@ template <typename Request, typename Response>
 Detached ServeJob(const Backend& backend, OpenCalls& open_calls,
                   // NOLINTNEXTLINE(performance-unnecessary-value-param)
                   std::shared_ptr<UnaryCall<Request, Response>> call) {
-  open_calls.Open();
+  ++open_calls;
   const absl::Status status = co_await Serve(backend, *call);
-  call->Finish(status, [&open_calls] { open_calls.Close(); });
+  call->Finish(status, [&open_calls] { --open_calls; });
 }
 
 Task<> Route(const Backend& backend, StreamCall& call) {
@@ -53,10 +53,10 @@ Task<> Route(const Backend& backend, StreamCall& call) {
 Detached ServeStream(const Backend& backend, OpenCalls& open_calls,
                      // NOLINTNEXTLINE(performance-unnecessary-value-param)
                      std::shared_ptr<StreamCall> call) {
-  open_calls.Open();
+  ++open_calls;
   const absl::Status status = co_await Route(backend, *call);
   (co_await call->Finish(status)).IgnoreError();  // Nobody is left to tell.
-  open_calls.Close();
+  --open_calls;
 }
 
 }  // namespace
@@ -72,6 +72,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
                            &self->port_);
   // Otherwise a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Nothing reads its counters, and every call would update them.
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   builder.SetMaxReceiveMessageSize(
       static_cast<int>(self->backend_.max_message_bytes));
   builder.RegisterService(&self->service_);
@@ -79,7 +81,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(
   builder.RegisterService(self->health_.service());
   self->queue_ = builder.AddCompletionQueue();
   self->server_ = builder.BuildAndStart();
-  self->pollers_.emplace(*self->queue_);
+  self->pollers_.emplace(*self->queue_, self->open_calls_);
   if (self->server_ == nullptr) {
     return absl::UnavailableError(absl::StrCat(
         "cannot listen on ", address,
@@ -95,16 +97,16 @@ RpcServer::~RpcServer() {
   if (server_ == nullptr) return;
   HangUp(port_);
   server_->Shutdown(std::chrono::system_clock::now());
-  open_calls_.WaitUntilNone(Clock::time_point::max());
+  while (open_calls_ > 0) std::this_thread::sleep_for(kDrainCheck);
 }
 
 bool RpcServer::Drain(const std::function<bool()>& give_up) {
   health_.StopServing();
   backend_.runtime.StopAdmitting();
-  bool answered = false;
-  do {
-    answered = open_calls_.WaitUntilNone(Clock::now() + kDrainCheck);
-  } while (!answered && !give_up());
+  bool answered = open_calls_ == 0;
+  for (; !answered && !give_up(); answered = open_calls_ == 0) {
+    std::this_thread::sleep_for(kDrainCheck);
+  }
   std::this_thread::sleep_for(kCloseGrace);
   return answered;
 }

@@ -13,7 +13,6 @@
 #include "server/rpc/backend.h"
 #include "server/rpc/health.h"
 #include "server/rpc/service.h"
-#include "server/rpc/transport/open_calls.h"
 #include "server/rpc/transport/pollers.h"
 
 namespace solvent::server {
@@ -40,7 +39,7 @@ class RpcServer {
   void ListenForCalls(int listeners);
 
   const Backend backend_;
-  OpenCalls open_calls_;
+  OpenCalls open_calls_ = 0;
   Service service_;
   grpc::AsyncGenericService streams_;
   HealthService health_;

@@ -1,26 +1,24 @@
 #ifndef SOLVENT_SERVER_RUNTIME_RUNTIME_H_
 #define SOLVENT_SERVER_RUNTIME_RUNTIME_H_
 
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
-#include <thread>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include <absl/container/inlined_vector.h>
 #include <absl/status/statusor.h>
 
 #include "server/device/device.h"
 #include "server/job/job.h"
 #include "server/runtime/admission.h"
+#include "server/runtime/desk.h"
 #include "server/runtime/host_pool.h"
+#include "server/runtime/job_board.h"
 #include "server/runtime/load.h"
-#include "server/scheduler/scheduler.h"
+#include "server/runtime/wake_up_call.h"
 #include "server/worker/worker.h"
 
 namespace solvent::server {
@@ -38,13 +36,14 @@ using AdmittedJob = std::unique_ptr<Job, std::function<void(Job*)>>;
 using StagingLoan =
     std::unique_ptr<kernels::HostSpan, std::function<void(kernels::HostSpan*)>>;
 
-// Gives the scheduler its clock, its lock and its workers, and carries out its
-// decisions. Thread-safe; no method waits for a device.
+// Gives the job board its workers and its timer, and lets any thread use it. No
+// method waits for a device. Each takes effect before any that is called later,
+// though perhaps just after it returns.
 class Runtime {
  public:
   // Called exactly once, on any thread and perhaps before the method that took
-  // it returns, with no lock held. It must not block.
-  using Done = std::function<void(absl::Status)>;
+  // it returns. It may use the runtime, but must not block.
+  using Done = JobBoard::Done;
 
   // Opens the devices in order.
   static absl::StatusOr<std::unique_ptr<Runtime>> Start(
@@ -60,7 +59,7 @@ class Runtime {
 
   // Waits for the device memory of a job that relays. The caller then fills it
   // and submits the job.
-  void Bind(Job& job, Done done);
+  void Bind(Job& job, Done done) { Submit(job, std::move(done)); }
 
   // Queues the job's computation.
   void Submit(Job& job, Done done);
@@ -82,56 +81,23 @@ class Runtime {
   }
 
  private:
-  // A job, from Admit to Release. One that relays has a second ticket, for its
-  // computation, whose id follows the job's own.
-  struct Entry {
-    Job* job = nullptr;
-    Done done;  // Set from Bind or Submit until it is called.
-    bool bound = false;
-    Ticket computation;  // Its id is 0 unless the scheduler knows it.
-  };
-
-  struct Ending {
-    Done done;
-    absl::Status status;
-  };
-  using Endings = absl::InlinedVector<Ending, 1>;
-
   Runtime() = default;
 
-  // These need the lock.
-  Entry& EntryOf(JobId ticket) { return jobs_.at(ticket & ~JobId{1}); }
-  JobId NewId() { return last_id_ += 2; }
-  absl::StatusOr<kernels::HostSpan> Reserve(const Ticket& ticket);
+  void OpenBoard(const RuntimeLimits& limits);
   void MakeKeptArrays(Job& job);
-  void Start(const Decisions::Start& start, Endings& endings);
-
-  void Enqueue(Job& job, bool for_memory, Done done);
   void Finish(int device, std::vector<Outcome> outcomes);
-  void Release(Job* job);
-  void FreeResident(const StoredArray& array);
-  void ExpireJobs();
-  // Carries out the scheduler's decisions, unlocks, and tells the callers of
-  // the jobs that ended, `endings` among them.
-  void Dispatch(std::unique_lock<std::mutex> lock, Endings endings = {});
-
-  mutable std::mutex mutex_;
-  std::unique_ptr<HostPool> staging_;
-  std::optional<Scheduler> scheduler_;
-  std::unordered_map<JobId, Entry> jobs_;
-  std::vector<int64_t> finished_jobs_;
-  JobId last_id_ = 0;
-  ArrayId next_array_ = 1;
-  bool admitting_ = true;
-  bool stopping_ = false;
-
-  std::condition_variable timer_wake_;
-  Clock::time_point timer_due_ = Clock::time_point::max();
-  std::thread timer_;
+  void Settle();
 
   // Constant after Start.
   Pool pool_;
   std::vector<std::unique_ptr<Worker>> workers_;
+
+  // Used only at the desk.
+  std::unique_ptr<HostPool> staging_;
+  std::optional<JobBoard> board_;
+
+  mutable Desk desk_{[this] { Settle(); }};
+  WakeUpCall timer_{[this] { desk_.Post([] {}); }};
 };
 
 }  // namespace solvent::server

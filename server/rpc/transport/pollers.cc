@@ -13,6 +13,8 @@ namespace {
 // A leader that has not seen the queue empty for this long needs help: it has a
 // backlog, or a large message. The others look this often.
 constexpr std::chrono::milliseconds kPatience(1);
+// From this many open calls, their rate matters more than the time of each.
+constexpr int kCrowd = 8;
 
 void Run(void* tag, bool ok) {
   const std::unique_ptr<Tag> action(static_cast<Tag*>(tag));
@@ -21,7 +23,8 @@ void Run(void* tag, bool ok) {
 
 }  // namespace
 
-Pollers::Pollers(grpc::CompletionQueue& queue) : queue_(queue) {
+Pollers::Pollers(grpc::CompletionQueue& queue, const OpenCalls& open_calls)
+    : queue_(queue), open_calls_(open_calls) {
   const size_t cores = AllowedCores().size();
   may_spin_ = cores >= kCoresToSpin;
   threads_.resize(std::clamp<size_t>(cores / 2, 2, 8));
@@ -39,7 +42,7 @@ void Pollers::Poll() {
   bool ok = false;
   while (queue_.Next(&tag, &ok)) {
     Run(tag, ok);
-    if (may_spin_ && !has_leader_.exchange(true)) {
+    if (may_spin_ && !IsCrowded() && !has_leader_.exchange(true)) {
       LeadWhileBusy();
       has_leader_ = false;
     }
@@ -51,7 +54,7 @@ void Pollers::LeadWhileBusy() {
   void* tag = nullptr;
   bool ok = false;
   for (Clock::time_point last_tag = Clock::now();
-       Clock::now() - last_tag < kSpinTime;) {
+       Clock::now() - last_tag < kSpinTime && !IsCrowded();) {
     switch (queue_.AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC))) {
       case grpc::CompletionQueue::GOT_EVENT:
         Run(tag, ok);
@@ -70,6 +73,10 @@ bool Pollers::LeaderKeepsUp() const {
   return has_leader_ &&
          Clock::now() - leader_was_idle_.load(std::memory_order_relaxed) <
              kPatience;
+}
+
+bool Pollers::IsCrowded() const {
+  return open_calls_.load(std::memory_order_relaxed) >= kCrowd;
 }
 
 }  // namespace solvent::server

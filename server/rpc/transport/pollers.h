@@ -15,16 +15,20 @@ namespace solvent::server {
 // Every tag on the queue is a Tag from `new`. A poller runs and deletes it.
 using Tag = std::function<void(bool ok)>;
 
+// How many jobs and transfers have arrived, and are not yet answered.
+using OpenCalls = std::atomic<int>;
+
 // The threads that run a completion queue's tags.
 //
 // Threads that take turns at a lightly loaded queue double the time of a small
 // call, since each wakes on a cold core. So while calls keep coming, one thread
 // leads: it polls without sleeping, and the others stand aside for as long as
-// it keeps up. When the queue falls quiet, all of them block on it.
+// it keeps up. When the queue falls quiet, or many calls are open, all of them
+// block on it.
 class Pollers {
  public:
   // Sizes itself from the cores that the process may use.
-  explicit Pollers(grpc::CompletionQueue& queue);
+  Pollers(grpc::CompletionQueue& queue, const OpenCalls& open_calls);
   // Shuts the queue down, and returns when every tag has run.
   ~Pollers();
 
@@ -34,8 +38,10 @@ class Pollers {
   void Poll();
   void LeadWhileBusy();
   bool LeaderKeepsUp() const;
+  bool IsCrowded() const;
 
   grpc::CompletionQueue& queue_;
+  const OpenCalls& open_calls_;
   bool may_spin_;
   std::atomic<bool> has_leader_ = false;
   std::atomic<Clock::time_point> leader_was_idle_;

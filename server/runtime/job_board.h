@@ -1,0 +1,102 @@
+#ifndef SOLVENT_SERVER_RUNTIME_JOB_BOARD_H_
+#define SOLVENT_SERVER_RUNTIME_JOB_BOARD_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/status/statusor.h>
+
+#include "server/job/job.h"
+#include "server/runtime/admission.h"
+#include "server/runtime/host_pool.h"
+#include "server/runtime/load.h"
+#include "server/scheduler/scheduler.h"
+#include "server/worker/worker.h"
+
+namespace solvent::server {
+
+// Every admitted job and what it holds. Tells the scheduler what happens, and
+// carries out its decisions. Not thread-safe.
+class JobBoard {
+ public:
+  using Done = std::function<void(absl::Status)>;
+
+  // Neither may call the board back.
+  struct Hooks {
+    std::function<void(int device, Worker::Order)> send;
+    std::function<void(Done, absl::Status)> end;
+  };
+
+  // `pool` and `staging` must outlive the board.
+  JobBoard(const Pool& pool, QueueLimits limits, HostPool& staging,
+           Hooks hooks);
+
+  // Gives the job its id, its staging, its array ids, and its device if it
+  // keeps arrays; or reserves nothing. The job must live while it has a `done`.
+  absl::Status Admit(Job& job, Ticket ticket);
+  // Asks for what the job needs next: memory, if it relays and has none yet,
+  // and otherwise its computation.
+  void Enqueue(JobId id, Done done);
+  void Cancel(JobId id);
+  void Finish(int device, JobId id, absl::Status status);
+  // The job itself may be gone by now.
+  void Release(JobId id);
+
+  struct Loan {
+    JobId id = 0;  // To Release it by.
+    kernels::HostSpan memory;
+  };
+  absl::StatusOr<Loan> Lend(int64_t bytes, ClientId client);
+
+  void FreeResident(const StoredArray& array);
+
+  // Starts and ends what it can, if anything has happened since the last time.
+  // Returns when to call it again even if nothing does.
+  std::optional<Clock::time_point> Dispatch();
+
+  void StopAdmitting() { admitting_ = false; }
+  // Fills in the figures that the board knows, for as many workers as there
+  // are.
+  void Describe(RuntimeLoad& load) const;
+
+ private:
+  // A job that relays has a second ticket, for its computation. Ids are even,
+  // and that ticket's is the next one up.
+  struct Entry {
+    Job* job = nullptr;
+    kernels::HostSpan staging;
+    Done done;  // Set from Enqueue until it is called.
+    bool cancelled = false;
+
+    std::optional<Ticket> computation;  // Its device is set with the memory.
+    bool computation_admitted = false;
+    std::vector<ArrayId> relayed_arrays;
+
+    bool has_memory() const { return computation && computation->device; }
+    JobId CurrentTicket(JobId id) const { return has_memory() ? id + 1 : id; }
+  };
+
+  Entry& EntryOf(JobId ticket) { return entries_.at(ticket & ~JobId{1}); }
+  // Gives the ticket an id, and an entry with its staging.
+  absl::StatusOr<Entry*> Reserve(Ticket& ticket);
+  void Start(const Decisions::Start& start);
+  void End(Entry& entry, absl::Status status);
+
+  const Pool& pool_;
+  HostPool& staging_;
+  const Hooks hooks_;
+  Scheduler scheduler_;
+  absl::flat_hash_map<JobId, Entry> entries_;
+  std::vector<int64_t> finished_jobs_;  // By device.
+  JobId last_id_ = 0;
+  ArrayId next_array_ = 1;
+  bool admitting_ = true;
+  bool changed_ = false;
+};
+
+}  // namespace solvent::server
+
+#endif  // SOLVENT_SERVER_RUNTIME_JOB_BOARD_H_
