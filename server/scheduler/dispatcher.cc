@@ -284,6 +284,12 @@ PriorityShares::ByAccount<bool> Dispatcher::AccountsWaitingFor(
       }
     }
   }
+  // They have left the line, but still compete for this device.
+  for (const Match& hold : holds_) {
+    if (hold.device != device && MayRunOn(*hold.job, device)) {
+      waiting[hold.job->priority()][IsLong(hold.job->kind)] = true;
+    }
+  }
   return waiting;
 }
 

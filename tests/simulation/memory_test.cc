@@ -110,6 +110,37 @@ TEST(PassingTest, AShortJobThatHoldsOneDevicePassesAHoldOnAnother) {
   EXPECT_EQ(pool.Complete(3), Only(5, 0));
 }
 
+TEST(PassingTest, ALowJobThatHoldsAFullDeviceGetsItsTurnOnAnother) {
+  Pool pool({{.bytes = 100, .slots = 1}, {.bytes = 100, .slots = 1}});
+  const auto high = [](JobId id) {
+    return Ticket{.id = id,
+                  .device_bytes = 1,
+                  .cost_seconds = kShort,
+                  .priority = Priority::kHigh,
+                  .device = 0};
+  };
+  constexpr JobId kLow = 1000;
+  ASSERT_EQ(pool.Submit({.id = 999,
+                         .device_bytes = 100,
+                         .device = 1,
+                         .demand = Demand::kMemory}),
+            Only(999, 1));
+  ASSERT_EQ(pool.Submit(high(1)), Only(1));
+  pool.Add(high(2));
+  ASSERT_THAT(pool.Submit({.id = kLow,
+                           .device_bytes = 1,
+                           .cost_seconds = kShort,
+                           .priority = Priority::kLow}),
+              IsEmpty());
+
+  JobId ended = 0;
+  for (Starts starts; starts != Only(kLow) && ended < 200;) {
+    pool.Add(high(++ended + 2));
+    starts = pool.Complete(ended);
+  }
+  EXPECT_NEAR(ended, 64, 2);
+}
+
 TEST(DemandTest, MemoryAloneTakesNoSlot) {
   Pool pool{{.bytes = 100, .slots = 1}};
   ASSERT_EQ(pool.Submit(1, 10), Only(1));
