@@ -3,6 +3,7 @@ project(Solvent VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SOLVENT_BUILD_TESTS "Build the tests" ON)
 option(SOLVENT_BUILD_BENCH "Build the benchmarks" ON)
+option(SOLVENT_JEMALLOC "Link solventd with jemalloc; turn it off for sanitizers" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

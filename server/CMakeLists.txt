@@ -66,3 +66,10 @@ solvent_program(solventd
   SOURCES main.cc
   DEPS solvent_config solvent_device_cpu solvent_device_cuda solvent_rpc
        absl::synchronization)
+
+# A call's memory is freed on other threads than took it, which makes glibc's
+# allocator queue for its locks.
+if(SOLVENT_JEMALLOC)
+  pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(solventd PRIVATE PkgConfig::JEMALLOC)
+endif()

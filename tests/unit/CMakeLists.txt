@@ -7,8 +7,8 @@ solvent_test(kernels_test
   DEPS solvent_kernels_reduce solvent_kernels_solve)
 
 solvent_test(server_parts_test
-  SOURCES array_table_test.cc busy_clock_test.cc cores_test.cc host_pool_test.cc layout_test.cc
-          payload_test.cc values_test.cc
+  SOURCES array_table_test.cc busy_clock_test.cc cores_test.cc desk_test.cc host_pool_test.cc
+          layout_test.cc payload_test.cc values_test.cc
   DEPS solvent_arrays solvent_config solvent_proto solvent_runtime solvent_transport)
 
 solvent_test(runtime_test
