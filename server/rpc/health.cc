@@ -36,6 +36,12 @@ void HealthService::StopServing() {
   for (const std::shared_ptr<Watcher>& watcher : watchers_) Update(watcher);
 }
 
+void HealthService::EndWatches() {
+  const std::lock_guard lock(mutex_);
+  ending_ = true;
+  for (const std::shared_ptr<Watcher>& watcher : watchers_) Update(watcher);
+}
+
 void HealthService::ListenForWatcher(grpc::ServerCompletionQueue& queue) {
   const auto watcher = std::make_shared<Watcher>();
   Tag* on_gone = new Tag([this, watcher](bool) {
@@ -60,10 +66,16 @@ void HealthService::ListenForWatcher(grpc::ServerCompletionQueue& queue) {
 
 void HealthService::Update(const std::shared_ptr<Watcher>& watcher) {
   const Response::ServingStatus status = StatusOf(watcher->request);
-  if (watcher->gone || watcher->writing || status == watcher->last.status())
-    return;
-  watcher->last.set_status(status);
+  const bool has_news = status != watcher->last.status();
+  if (watcher->gone || watcher->writing || !(has_news || ending_)) return;
   watcher->writing = true;
+  if (!has_news) {
+    watcher->writer.Finish(
+        {grpc::StatusCode::UNAVAILABLE, "the server has stopped"},
+        new Tag([watcher](bool) {}));
+    return;
+  }
+  watcher->last.set_status(status);
   watcher->writer.Write(watcher->last, new Tag([this, watcher](bool written) {
                           const std::lock_guard lock(mutex_);
                           watcher->writing = false;

@@ -23,6 +23,9 @@ class HealthService {
 
   // Reports NOT_SERVING from now on.
   void StopServing();
+  // Ends each Watch call once it has the last status. A client would lose that
+  // message if its connection merely closed.
+  void EndWatches();
 
  private:
   using Service = grpc::health::v1::Health::AsyncService;
@@ -38,6 +41,7 @@ class HealthService {
   Service service_;
   std::mutex mutex_;
   bool serving_ = true;
+  bool ending_ = false;
   std::set<std::shared_ptr<Watcher>> watchers_;
 };
 

@@ -107,6 +107,7 @@ bool RpcServer::Drain(const std::function<bool()>& give_up) {
   for (; !answered && !give_up(); answered = open_calls_ == 0) {
     std::this_thread::sleep_for(kDrainCheck);
   }
+  health_.EndWatches();
   std::this_thread::sleep_for(kCloseGrace);
   return answered;
 }
