@@ -50,6 +50,7 @@ def test_deferred_values_know_their_shape_and_dtype(c):
     ]
     for value, result in zip(values, j.run(*values), strict=True):
         assert (value.shape, value.dtype, value.ndim) == (result.shape, result.dtype, result.ndim)
+        assert value.size == result.size
 
 
 def test_only_the_steps_needed_are_sent_and_each_input_once(relay, relayed):
@@ -123,6 +124,8 @@ def test_large_output_of_a_small_request_is_streamed(c):
         (lambda c, j, x: c.sum(x), "pass it to its chain's calls"),
         (lambda c, j, x: np.asarray(x), "has no value yet"),
         (lambda c, j, x: bool(x), "has no value yet"),
+        (lambda c, j, x: x == solvent.Status.OK, "has no value yet"),
+        (lambda c, j, x: x != 0, "has no value yet"),
         (lambda c, j, x: j.sum(j.argmax(x)), "x is int64, but .* cannot convert"),
         (lambda c, j, x: j.run(keep=j.sum([1, 2])), "cannot stay resident"),
         (lambda c, j, x: c.submit(j.sum, x), "submit its run"),

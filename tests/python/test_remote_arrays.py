@@ -1,6 +1,7 @@
 """Uploads, downloads, calls on resident arrays, and every way that one ends."""
 
 import gc
+import operator
 import pickle
 import threading
 
@@ -140,6 +141,37 @@ def test_resident_solve_raises_warns_and_leaves_nothing_behind(c, observer):
         assert c.solve(c.upload(NEAR_SINGULAR), [1, 1]).numpy().tolist() == [1, 0]
 
 
+def test_resident_statuses_select_the_solved_systems(c):
+    x, status = c.solve_ex(c.upload([SINGULAR, np.eye(2)]), [1, 2])
+    assert x.numpy()[status == solvent.Status.OK].tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize("name", ["eq", "ne", "lt", "le", "gt", "ge"])
+def test_comparisons_are_numpys(c, name):
+    compare, x = getattr(operator, name), np.array([1, 2, 3, np.nan])
+    r = c.upload(x)
+    for other in (2, np.float32(2), [3, 2, 1, 0], x[::-1], c.upload(x[::-1])):
+        assert_array_equal(compare(r, other), compare(x, np.asarray(other)), strict=True)
+        assert_array_equal(compare(other, r), compare(np.asarray(other), x), strict=True)
+
+
+def test_length_format_and_identity(c):
+    r = c.upload([[3.0, 4.0]])
+    norm = c.norm(r)
+    assert (len(r), f"{norm:.2f}", f"{r}") == (1, "5.00", repr(r))
+    with pytest.raises(TypeError, match="no length"):
+        len(norm)
+    r.release()  # So the rest cannot download it.
+    assert r not in (None, "r")
+    assert {r: 1, norm: 2}[r] == 1
+
+
+def test_device_may_be_given_as_listed(c):
+    first, second = c.devices()
+    r = c.upload([1.0], device=second)
+    assert (r.device, r.to(first).device) == (second.name, first.name)
+
+
 def test_only_local_inputs_are_converted(c):
     assert c.solve(c.upload([[2]], dtype=float), np.ones(1, "f4")).dtype == np.float64
     with pytest.raises(solvent.InvalidArgument, match=r"a is float32, but .* float64.*upload it"):
@@ -234,6 +266,20 @@ def test_live_arrays_outlast_their_lease(start_server):
             stub.CreateArray(CreateArrayRequest(dtype="DTYPE_UINT8"))
             wait_until(lambda: resident_arrays(stub) < 2, "an expiry")
         assert r.numpy().tolist() == [1]
+
+
+def test_shorter_leases_of_a_restarted_server_are_renewed(start_server):
+    first = start_server(array_ttl="1h")
+    with solvent.connect(first.address) as c:
+        c.upload([1.0])
+        first.stop()
+        second = start_server(listen=first.address, array_ttl="1s")
+        wait_until(lambda: not c.submit(c.devices).exception(), "the reconnection")
+        r = c.upload([2.0])
+        with Stub(second.address) as stub:
+            stub.CreateArray(CreateArrayRequest(dtype="DTYPE_UINT8"))
+            wait_until(lambda: resident_arrays(stub) < 2, "an expiry")
+        assert r.numpy().tolist() == [2]
 
 
 def test_upload_under_way_is_renewed(start_server):

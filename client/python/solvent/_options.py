@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias, TypedDict
 
+from solvent._device import Device
 from solvent._errors import InvalidArgument
 from solvent.v1 import service_pb2
 
@@ -21,12 +22,12 @@ class CallOptions(TypedDict, total=False):
 
     Attributes:
         priority: The call's claim on the devices while others are waiting.
-        device: The name of the device to use. By default the server chooses.
+        device: The device to use, or its name. By default the server chooses.
         progress: Whether a long transfer may show a bar on a terminal.
     """
 
     priority: Priority | None
-    device: str | None
+    device: str | Device | None
     progress: bool | None
 
 
@@ -60,6 +61,8 @@ def _checked_priority(priority: object) -> service_pb2.Priority:
 
 
 def _checked_device(device: object) -> str:
+    if isinstance(device, Device):
+        return device.name
     if not isinstance(device, str) or not device:
         raise InvalidArgument(
             f'device is {device!r}; expected a device\'s name, such as "cuda:0"',

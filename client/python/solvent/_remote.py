@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import math
+import numbers
+import operator
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from solvent._arrays import Dtype, Shape
 from solvent._call import Call, blocking
+from solvent._device import Device
 from solvent._errors import InvalidArgument
 from solvent._job.calls import download_call, store_call
 from solvent._options import Priority
@@ -23,6 +27,7 @@ class RemoteArray:
 
     Made by `Client.upload`, and by any call that has one among its inputs. It is freed by
     `release`, at the end of a `with` block, when it is collected, and when its client closes.
+    Comparing it downloads it, and gives NumPy bools.
     """
 
     def __init__(self, session: Session, lease: Lease) -> None:
@@ -61,7 +66,7 @@ class RemoteArray:
         return download_call(self._session, settings, self._lease)
 
     @blocking
-    def to(self, device: str, *, priority: Priority | None = None) -> Call[RemoteArray]:
+    def to(self, device: str | Device, *, priority: Priority | None = None) -> Call[RemoteArray]:
         """A copy on `device`, made by the server. Each of the two is released by itself."""
         session = self._session
         settings = session.settings.updated({"device": device, "priority": priority})
@@ -95,12 +100,48 @@ class RemoteArray:
     def __bool__(self) -> bool:
         return bool(self._item())
 
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError(f"{self!r} has no axes, and so no length")
+        return self.shape[0]
+
+    def __format__(self, spec: str) -> str:
+        return format(self._item(), spec) if spec else str(self)
+
+    # Python's own == would make `status == Status.OK` false, whatever the statuses.
+    def __eq__(self, other: object) -> Any:
+        return self._compare(operator.eq, other)
+
+    def __ne__(self, other: object) -> Any:
+        return self._compare(operator.ne, other)
+
+    def __lt__(self, other: object) -> Any:
+        return self._compare(operator.lt, other)
+
+    def __le__(self, other: object) -> Any:
+        return self._compare(operator.le, other)
+
+    def __gt__(self, other: object) -> Any:
+        return self._compare(operator.gt, other)
+
+    def __ge__(self, other: object) -> Any:
+        return self._compare(operator.ge, other)
+
+    __hash__ = object.__hash__
+
     def __repr__(self) -> str:
         place = "released" if self._lease.released else f"on {self.device}"
         return f"<solvent.RemoteArray {self.dtype} {self.shape} {place}>"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a RemoteArray belongs to its client; pickle or copy its numpy() instead")
+
+    def _compare(self, holds: Callable[[Any, Any], Any], other: object) -> Any:
+        if isinstance(other, RemoteArray):
+            other = other.numpy()
+        if not isinstance(other, numbers.Number | np.generic | np.ndarray | list | tuple):
+            return NotImplemented
+        return holds(self.numpy(), other)
 
     def _item(self) -> Any:
         if self.size != 1:

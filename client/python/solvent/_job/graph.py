@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import itertools
 import math
+import numbers
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from solvent._arrays import Dtype, Shape
@@ -108,6 +110,10 @@ class Deferred:
     def ndim(self) -> int:
         return len(self.shape)
 
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
     def __repr__(self) -> str:
         return f"<solvent.Deferred {self.dtype} {self.shape}>"
 
@@ -116,6 +122,13 @@ class Deferred:
 
     def __bool__(self) -> NoReturn:
         self.__array__()
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, numbers.Number | np.ndarray):
+            self.__array__()
+        return self is other
+
+    __hash__ = object.__hash__
 
 
 Input: TypeAlias = Local | Lease

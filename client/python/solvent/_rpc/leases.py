@@ -90,12 +90,18 @@ class LeaseKeeper:
         self._lock = threading.Lock()  # Orders the thread's start and end.
         self._running = False
         self._lease_seconds = math.inf
+        self._due = math.inf  # The next renewal. Changed under the lock.
 
     def adopt(self, array: array_pb2.ResidentArray) -> Lease:
         lease = Lease(self, array)
         with self._lock:
             self._held.add(lease.handle)
             self._lease_seconds = array.lease_seconds
+            # A server that has restarted may give shorter leases than those already held.
+            due = time.monotonic() + array.lease_seconds / _tuning.RENEWALS_PER_LEASE
+            if due < self._due:
+                self._due = due
+                self._wake.put(None)
             if not self._running:
                 threading.Thread(target=self._keep, name="solvent-leases", daemon=True).start()
                 self._running = True
@@ -131,20 +137,22 @@ class LeaseKeeper:
             self._release(handles, Scope(_tuning.CLOSING_TIMEOUT_SECONDS))
 
     def _keep(self) -> None:
-        due = time.monotonic() + self._lease_seconds / _tuning.RENEWALS_PER_LEASE
         while True:
-            self._sleep_until(due)
+            self._sleep_until(self._due)
             if self.closed:
                 return
             self._release_dropped()
-            if (now := time.monotonic()) < due:
+            if (now := time.monotonic()) < self._due:
                 continue
             with self._lock:
+                self._due = math.inf
                 if not self._held and not self._releasing:
                     self._running = False
                     return
+            renewed = self._renew()
             interval = self._lease_seconds / _tuning.RENEWALS_PER_LEASE
-            due = now + (interval if self._renew() else interval / 4)
+            with self._lock:
+                self._due = min(self._due, now + (interval if renewed else interval / 4))
 
     def _sleep_until(self, due: float) -> None:
         with contextlib.suppress(queue.Empty):
