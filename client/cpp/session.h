@@ -23,6 +23,7 @@
 #include "client/cpp/rpc/promise.h"
 #include "client/cpp/rpc/unary.h"
 #include "client/cpp/shapes.h"
+#include "client/cpp/tuning.h"
 #include "solvent/options.h"
 #include "solvent/server_info.h"
 
@@ -54,6 +55,7 @@ class Session {
 
   // As of the latest Describe.
   int64_t smallest_pool_bytes() const { return smallest_pool_bytes_; }
+  int64_t chunk_bytes() const { return chunk_bytes_; }
 
   Connections& connections() { return connections_; }
   Lanes& lanes() { return lanes_; }
@@ -64,6 +66,7 @@ class Session {
   const ClientOptions options_;
   const std::string client_id_;
   std::atomic<int64_t> smallest_pool_bytes_ = kAbsurdBytes;
+  std::atomic<int64_t> chunk_bytes_ = kChunkBytes;
   Connections connections_;
   Lanes lanes_;
   const std::shared_ptr<Leases> leases_;

@@ -12,10 +12,8 @@ namespace solvent::internal {
 
 inline constexpr int64_t kMiB = 1 << 20;
 
-// A job is one unary call if its inputs and its results each fit in this.
-inline constexpr int64_t kUnaryBytes = kMiB;
-
-// The elements in one message of a stream. Must stay well under 4 MiB.
+// The elements in one message, unless the server takes less. A job is one unary
+// call if its inputs and its results each fit. Must stay well under 4 MiB.
 inline constexpr int64_t kChunkBytes = kMiB;
 
 // The inputs and results of one piece of a batch. A middling batch has smaller
@@ -44,6 +42,8 @@ inline constexpr absl::Duration kFirstPause = absl::Milliseconds(2);
 inline constexpr absl::Duration kLongestPause = absl::Milliseconds(500);
 // How long a call with no deadline goes on being refused.
 inline constexpr absl::Duration kRetryPatience = absl::Seconds(60);
+// For finding out whether an abandoned upload has left an array behind.
+inline constexpr absl::Duration kReclaimTimeout = absl::Milliseconds(500);
 
 }  // namespace solvent::internal
 

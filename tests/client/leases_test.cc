@@ -132,6 +132,24 @@ TEST_F(LeasesTest, AFailedUploadIsReleased) {
   EXPECT_TRUE(Eventually([&] { return server_.record().arrays.empty(); }));
 }
 
+TEST_F(LeasesTest, AnUploadCancelledBeforeItHasItsHandleIsReleased) {
+  std::atomic<bool> arrived = false;
+  std::string key;
+  EXPECT_CALL(server_, CreateArray)
+      .WillOnce([&](ServerContext* context, const auto* request, auto*) {
+        key = request->idempotency_key();
+        arrived = true;
+        return kHang(context);
+      })
+      .WillOnce(DoDefault());
+  Future<RemoteArray> upload = client_->UploadAsync(x_);
+  ASSERT_TRUE(Eventually([&] { return arrived.load(); }));
+  upload.Cancel();
+  EXPECT_EQ(upload.Get().status().code(), StatusCode::kCancelled);
+  EXPECT_TRUE(Eventually([&] { return !server_.record().releases.empty(); }));
+  EXPECT_THAT(server_.record().keys, ElementsAre(key));
+}
+
 TEST_F(LeasesTest, AShortDownloadIsAnError) {
   const RemoteArray remote = client_->Upload(x_).value();
   ON_CALL(server_, ReadArray).WillByDefault(testing::Return(grpc::Status::OK));

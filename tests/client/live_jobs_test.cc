@@ -219,6 +219,30 @@ TEST_F(LiveJobsTest, AChainReturnsKeepsAndFlags) {
   EXPECT_THAT(asked.flagged, IsEmpty());
 }
 
+TEST_F(LiveJobsTest, AChainOwnsItsTemporaryVectors) {
+  Start();
+  std::vector<double> a = {2, 0, 0, 4};
+  std::vector<double> b = {2, 8};
+  Chain chain;
+  const Value x = chain.Solve({std::move(a), {2, 2}}, std::move(b)).x;
+  a.assign(4, 0.0);  // Would overwrite the elements, had they been borrowed.
+  b.assign(2, 0.0);
+  const ChainResult result = client_->Run(chain, {.outputs = {x}}).value();
+  EXPECT_THAT(result.outputs[0].values<double>(), ElementsAre(1, 2));
+}
+
+TEST_F(LiveJobsTest, MessagesFitAServerWithASmallLimit) {
+  Start({{"max-message-size", "256KiB"}});
+  for (const int64_t count : {5'000, 100'000}) {  // Under 1 MiB, and over.
+    SCOPED_TRACE(count);
+    const Array b = RandomArray({count, 8, 1});
+    EXPECT_TRUE(
+        SameBits(client_->Solve(Diagonal(8, 2), b).value().x, Halved(b)));
+    EXPECT_TRUE(
+        SameBits(client_->Download(client_->Upload(b).value()).value(), b));
+  }
+}
+
 TEST_F(LiveJobsTest, ALargeMistakeGetsTheServersOwnWords) {
   Start();
   const absl::Status error =

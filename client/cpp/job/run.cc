@@ -42,8 +42,9 @@ absl::StatusOr<JobResult> Route(Session& session, const Job& job,
 
 // Kept arrays count as results so that a job which needs much room takes the
 // way that first waits for dropped arrays to be released.
-bool IsUnary(const Job& job, const CallOptions& options) {
-  return IsUnary(job.SentBytes(),
+bool IsUnary(const Session& session, const Job& job,
+             const CallOptions& options) {
+  return IsUnary(session, job.SentBytes(),
                  job.ReplyBytes(Job::Reply::kAlways) +
                      job.ReplyBytes(Job::Reply::kUnlessZero) + job.KeptBytes(),
                  options);

@@ -3,6 +3,7 @@
 #ifndef SOLVENT_CLIENT_CPP_JOB_RUN_H_
 #define SOLVENT_CLIENT_CPP_JOB_RUN_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -13,18 +14,18 @@
 #include "client/cpp/job/job.h"
 #include "client/cpp/job/wire.h"
 #include "client/cpp/session.h"
-#include "client/cpp/tuning.h"
 
 namespace solvent::internal {
 
 // Whether a call with arrays of these sizes is unary. Only a stream reports
 // progress.
-inline bool IsUnary(int64_t sent_bytes, int64_t result_bytes,
-                    const CallOptions& options) {
-  return sent_bytes <= kUnaryBytes && result_bytes <= kUnaryBytes &&
+inline bool IsUnary(const Session& session, int64_t sent_bytes,
+                    int64_t result_bytes, const CallOptions& options) {
+  return std::max(sent_bytes, result_bytes) <= session.chunk_bytes() &&
          !options.on_progress;
 }
-bool IsUnary(const Job& job, const CallOptions& options);
+bool IsUnary(const Session& session, const Job& job,
+             const CallOptions& options);
 
 absl::StatusOr<JobResult> RunUnary(Session& session, const Job& job,
                                    const Call& call);
@@ -38,7 +39,7 @@ std::invoke_result_t<Unpack, JobResult> RunJob(Session& session, const Job& job,
                                                const Unpack& unpack) {
   CLIENT_ASSIGN_OR_RETURN(
       JobResult result,
-      IsUnary(job, options)
+      IsUnary(session, job, options)
           ? RunUnary(session, job, session.Begin(options))
           : RunStreaming(session, job, session.BeginStreaming(options)));
   return unpack(std::move(result));
@@ -49,7 +50,7 @@ template <typename Unpack>
 auto StartJob(Session& session, Job job, const CallOptions& options,
               const Unpack& unpack) {
   using Outcome = std::invoke_result_t<Unpack, JobResult>;
-  if (!IsUnary(job, options)) {
+  if (!IsUnary(session, job, options)) {
     return session.Spawn(
         options,
         [&session, job = std::move(job), unpack](const Call& call) -> Outcome {

@@ -14,21 +14,20 @@
 #include "client/cpp/messages.h"
 #include "client/cpp/rpc/chunk_stream.h"
 #include "client/cpp/session.h"
-#include "client/cpp/tuning.h"
 
 namespace solvent::internal {
 namespace {
 
 // Stops early if the server has ended the call.
 void Send(ChunkStream& stream, const v1::RunStreamRequest& opening,
-          const Job& job) {
+          const Job& job, int64_t chunk_bytes) {
   if (!stream.Write(opening)) return;
   v1::RunStreamRequest chunk;
   for (const Job::Input& input : job.inputs) {
     if (!input.operand.in_memory()) continue;
     chunk.set_input(input.name);
     for (auto rest = input.operand.in_memory()->bytes; !rest.empty();) {
-      const int64_t size = std::min(kChunkBytes, std::ssize(rest));
+      const int64_t size = std::min(chunk_bytes, std::ssize(rest));
       if (!stream.Write(chunk, v1::RunStreamRequest::kDataFieldNumber,
                         rest.first(size))) {
         return;
@@ -107,7 +106,7 @@ absl::StatusOr<JobResult> Attempt(Session& session, const Job& job,
                                   const v1::RunStreamRequest& opening,
                                   const Call& call) {
   ChunkStream stream(session.connections(), "RunStream", call);
-  Send(stream, opening, job);
+  Send(stream, opening, job, session.chunk_bytes());
   stream.CloseWrites();
 
   Receiver receiver(job, *call.meter);

@@ -114,8 +114,9 @@ absl::StatusOr<ReduceResultOf<Out>> Client::Reduce(
     ReduceOp op, const Operand& x, const ReduceOptions& options,
     const CallOptions& call) const {
   if constexpr (std::is_same_v<Out, Array>) {
-    if (internal::FitsShortcut(
-            {&x}, internal::ForecastReduce(op, x.spec(), options), call)) {
+    if (internal::FitsShortcut(*session_, {&x},
+                               internal::ForecastReduce(op, x.spec(), options),
+                               call)) {
       return RunShortcut(*session_, ReduceShortcut{op, x, options}, call);
     }
   }
@@ -129,8 +130,9 @@ Future<ReduceResultOf<Out>> Client::ReduceAsync(ReduceOp op, const Operand& x,
                                                 const ReduceOptions& options,
                                                 const CallOptions& call) const {
   if constexpr (std::is_same_v<Out, Array>) {
-    if (internal::FitsShortcut(
-            {&x}, internal::ForecastReduce(op, x.spec(), options), call)) {
+    if (internal::FitsShortcut(*session_, {&x},
+                               internal::ForecastReduce(op, x.spec(), options),
+                               call)) {
       return StartShortcut(*session_, ReduceShortcut{op, x, options}, call);
     }
   }

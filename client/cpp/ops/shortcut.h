@@ -21,7 +21,8 @@
 namespace solvent::internal {
 
 // Whether the operands are sound and in memory, and the call is unary.
-inline bool FitsShortcut(std::initializer_list<const Operand*> operands,
+inline bool FitsShortcut(const Session& session,
+                         std::initializer_list<const Operand*> operands,
                          const std::optional<Forecast>& forecast,
                          const CallOptions& options) {
   int64_t sent_bytes = 0;
@@ -34,7 +35,7 @@ inline bool FitsShortcut(std::initializer_list<const Operand*> operands,
     for (const ArraySpec& spec : forecast->outputs)
       result_bytes += BytesOf(spec);
   }
-  return IsUnary(sent_bytes, result_bytes, options);
+  return IsUnary(session, sent_bytes, result_bytes, options);
 }
 
 // A Shortcut borrows one call's arguments. It names its Request, its Response

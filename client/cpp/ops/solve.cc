@@ -99,8 +99,9 @@ absl::StatusOr<SolveResultOf<Out>> Client::Solve(
     const Operand& a, const Operand& b, const SolveOptions& options,
     const CallOptions& call) const {
   if constexpr (std::is_same_v<Out, Array>) {
-    if (internal::FitsShortcut(
-            {&a, &b}, internal::ForecastSolve(a.spec(), b.spec()), call)) {
+    if (internal::FitsShortcut(*session_, {&a, &b},
+                               internal::ForecastSolve(a.spec(), b.spec()),
+                               call)) {
       return RunShortcut(*session_, SolveShortcut{a, b}, call);
     }
   }
@@ -115,8 +116,9 @@ Future<SolveResultOf<Out>> Client::SolveAsync(const Operand& a,
                                               const SolveOptions& options,
                                               const CallOptions& call) const {
   if constexpr (std::is_same_v<Out, Array>) {
-    if (internal::FitsShortcut(
-            {&a, &b}, internal::ForecastSolve(a.spec(), b.spec()), call)) {
+    if (internal::FitsShortcut(*session_, {&a, &b},
+                               internal::ForecastSolve(a.spec(), b.spec()),
+                               call)) {
       return StartShortcut(*session_, SolveShortcut{a, b}, call);
     }
   }

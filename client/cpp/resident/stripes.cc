@@ -4,6 +4,7 @@
 #include <string>
 
 #include <absl/functional/function_ref.h>
+#include <absl/time/clock.h>
 
 #include "client/cpp/blank_array.h"
 #include "client/cpp/errors.h"
@@ -35,15 +36,16 @@ absl::Status ForEachStripe(Session& session, int64_t total, const Call& call,
       });
 }
 
-absl::Status WriteStripe(Connections& connections, const std::string& handle,
+absl::Status WriteStripe(Session& session, const std::string& handle,
                          int64_t offset, std::span<const std::byte> bytes,
                          const Call& call) {
-  ChunkStream stream(connections, "WriteArray", call);
+  ChunkStream stream(session.connections(), "WriteArray", call);
   v1::WriteArrayRequest request;
   request.set_handle(handle);
   int64_t sent = 0;
   do {
-    const int64_t size = std::min(kChunkBytes, std::ssize(bytes) - sent);
+    const int64_t size =
+        std::min(session.chunk_bytes(), std::ssize(bytes) - sent);
     request.set_offset(offset + sent);
     if (!stream.Write(request, v1::WriteArrayRequest::kDataFieldNumber,
                       bytes.subspan(sent, size))) {
@@ -78,6 +80,16 @@ absl::Status ReadStripe(Connections& connections, const std::string& handle,
                       : MalformedReply("it has fewer bytes than its array");
 }
 
+// An abandoned request may have made its array. Its key gets us the handle,
+// and dropping that releases it.
+void Reclaim(Session& session, const v1::CreateArrayRequest& create) {
+  const Call call = {.deadline = absl::Now() + kReclaimTimeout};
+  v1::CreateArrayResponse created;
+  if (session.Unary(&Stub::CreateArray, call, create, created).ok()) {
+    session.leases().Adopt(created.array()).IgnoreError();
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<RemoteArray> UploadStriped(Session& session, const Operand& x,
@@ -88,8 +100,13 @@ absl::StatusOr<RemoteArray> UploadStriped(Session& session, const Operand& x,
   create.set_device(call.device);
   create.set_idempotency_key(RandomId());
   v1::CreateArrayResponse created;
-  CLIENT_RETURN_IF_ERROR(
-      session.Unary(&Stub::CreateArray, call, create, created));
+  CLIENT_RETURN_IF_ERROR(call.Check());
+  const absl::Status status =
+      session.Unary(&Stub::CreateArray, call, create, created);
+  if (absl::IsCancelled(status) || absl::IsDeadlineExceeded(status)) {
+    Reclaim(session, create);
+  }
+  CLIENT_RETURN_IF_ERROR(status);
   // From here on it is renewed, and released if the upload fails.
   CLIENT_ASSIGN_OR_RETURN(RemoteArray array,
                           session.leases().Adopt(created.array()));
@@ -99,8 +116,8 @@ absl::StatusOr<RemoteArray> UploadStriped(Session& session, const Operand& x,
   CLIENT_RETURN_IF_ERROR(ForEachStripe(
       session, std::ssize(bytes), call,
       [&](int64_t offset, int64_t size, const Call& stripe_call) {
-        return WriteStripe(session.connections(), handle, offset,
-                           bytes.subspan(offset, size), stripe_call);
+        return WriteStripe(session, handle, offset, bytes.subspan(offset, size),
+                           stripe_call);
       }));
 
   v1::SealArrayRequest seal;

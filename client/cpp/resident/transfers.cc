@@ -10,7 +10,6 @@
 #include "client/cpp/resident/stripes.h"
 #include "client/cpp/session.h"
 #include "client/cpp/shapes.h"
-#include "client/cpp/tuning.h"
 #include "solvent/client.h"
 
 namespace solvent {
@@ -18,8 +17,9 @@ namespace internal {
 namespace {
 
 // A smaller array goes in one call, as a job that only keeps it.
-bool NeedsStripes(const Operand& x) {
-  return x.in_memory() && std::ssize(x.in_memory()->bytes) > kUnaryBytes;
+bool NeedsStripes(const Session& session, const Operand& x) {
+  return x.in_memory() &&
+         std::ssize(x.in_memory()->bytes) > session.chunk_bytes();
 }
 
 Job KeepJob(const Operand& x) {
@@ -56,7 +56,7 @@ absl::StatusOr<Array> Download(Session& session, const Operand& x,
 
 absl::StatusOr<RemoteArray> Client::Upload(const Operand& x,
                                            const CallOptions& call) const {
-  if (!internal::NeedsStripes(x)) {
+  if (!internal::NeedsStripes(*session_, x)) {
     return RunJob(*session_, internal::KeepJob(x), call, &internal::TakeKept);
   }
   return internal::Upload(*session_, x, session_->BeginStreaming(call));
@@ -64,7 +64,7 @@ absl::StatusOr<RemoteArray> Client::Upload(const Operand& x,
 
 Future<RemoteArray> Client::UploadAsync(const Operand& x,
                                         const CallOptions& call) const {
-  if (!internal::NeedsStripes(x)) {
+  if (!internal::NeedsStripes(*session_, x)) {
     return StartJob(*session_, internal::KeepJob(x), call, &internal::TakeKept);
   }
   return session_->Spawn(call, [&session = *session_, x](const auto& begun) {

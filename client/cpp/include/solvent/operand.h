@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "solvent/array.h"
 #include "solvent/remote_array.h"
@@ -77,6 +78,15 @@ class Operand {
       : Operand(view.dtype(), view.bytes(), view.shape()) {}
   Operand(Dtype dtype, std::span<const std::byte> bytes, Shape shape)
       : spec_{dtype, std::move(shape)}, place_(internal::InMemory{bytes}) {}
+
+  // These take over a temporary vector, which would not last until a chain or
+  // an asynchronous call reads it.
+  template <Element T>
+  Operand(std::vector<T>&& values)
+      : Operand(std::move(values), {std::ssize(values)}) {}
+  template <Element T>
+  Operand(std::vector<T>&& values, Shape shape)
+      : Operand(Array(std::move(values), std::move(shape))) {}
 
   // These share the array, and so keep it alive.
   Operand(const Array& array)
