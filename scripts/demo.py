@@ -99,6 +99,20 @@ def reduce_an_array(session: Session) -> Iterator[Check]:
     yield near("norm of each row", client.norm(x, axis=1), np.linalg.norm(x, axis=1), 1e-12)
 
 
+def keep_arrays_on_the_device(session: Session) -> Iterator[Check]:
+    client = session.client
+    a = session.random.standard_normal((20_000, 8, 8)) + 8 * np.eye(8)
+
+    with client.upload(a) as resident:
+        for scale in (1.0, 2.0):
+            b = np.full(8, scale)
+            job = client.chain()
+            size = job.run(job.norm(job.solve(resident, b)))
+            expected = np.linalg.norm(np.linalg.solve(a, b))
+            yield near(f"with b = {scale}, the norm of x = {size:.4f}", size, expected, 1e-10)
+        yield Check(np.array_equal(resident.numpy(), a), "the matrices come back unchanged")
+
+
 def use_the_command_line(session: Session) -> Iterator[Check]:
     a = np.array([[2.0, 1.0, -1.0], [-3.0, -1.0, 2.0], [-2.0, 1.0, 2.0]])
     b = np.array([8.0, -11.0, -3.0])
@@ -128,6 +142,7 @@ SCENES: dict[str, Callable[[Session], Iterator[Check]]] = {
     "2,000 systems of 8 x 8, one of them singular": solve_a_batch,
     "One system of 500 x 500, with 3 right-hand sides": solve_a_large_system,
     "Reductions of a 1,000 x 250 array": reduce_an_array,
+    "20,000 resident matrices, solved and reduced in one request": keep_arrays_on_the_device,
     "The command line, on CSV files": use_the_command_line,
 }
 

@@ -57,6 +57,7 @@ struct Job {
   uint64_t id = 0;
   JobPlan plan;
   JobLayout layout;
+  double estimated_seconds = 0;
   kernels::HostSpan staging;
   std::optional<int> device;      // Known once nothing else could be chosen.
   ArrayId first_array = 0;        // Of a run of ids, one for each value.

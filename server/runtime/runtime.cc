@@ -48,6 +48,7 @@ absl::StatusOr<AdmittedJob> Runtime::Admit(JobPlan plan,
   SOLVENT_ASSIGN_OR_RETURN(std::unique_ptr<Job> job,
                            PrepareJob(std::move(plan), terms, pool_));
   Ticket ticket = TicketFor(*job, terms, pool_);
+  job->estimated_seconds = ticket.cost_seconds;
   absl::Status admission;
   desk_.Call([&] { admission = board_->Admit(*job, std::move(ticket)); });
   SOLVENT_RETURN_IF_ERROR(admission);

@@ -17,6 +17,7 @@ namespace {
 
 // Asleep with work in flight, it looks again after a tenth of the time so far.
 constexpr std::chrono::milliseconds kLongestNap(1);
+constexpr double kBriefSeconds = 1e-3;
 
 }  // namespace
 
@@ -140,7 +141,14 @@ void Worker::Begin(Launch launch, Shop& shop) {
     job->report.device = name();
     job->report.queue_seconds += SecondsBetween(job->submitted, now);
   }
-  std::ranges::find_if(shop.lanes, &Lane::idle)->Start(std::move(launch));
+  // The first lane's stream goes first, so all but brief jobs leave it for
+  // last.
+  Lane& lane = launch.front()->estimated_seconds <= kBriefSeconds
+                   ? *std::find_if(shop.lanes.begin(), shop.lanes.end(),
+                                   std::mem_fn(&Lane::idle))
+                   : *std::find_if(shop.lanes.rbegin(), shop.lanes.rend(),
+                                   std::mem_fn(&Lane::idle));
+  lane.Start(std::move(launch));
 }
 
 bool Worker::Pause(bool work_in_flight, Clock::duration quiet_for) {

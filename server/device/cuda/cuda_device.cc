@@ -86,8 +86,9 @@ class CudaDevice final : public Device {
     if (options.pins_staging) SOLVENT_RETURN_IF_ERROR(Pin(staging));
     SOLVENT_RETURN_IF_ERROR(CreatePool(options.ordinal));
     for (int i = 0; i < kStreams; ++i) {
-      SOLVENT_ASSIGN_OR_RETURN(streams_.emplace_back(),
-                               CudaStream::Create(pool_.get()));
+      SOLVENT_ASSIGN_OR_RETURN(
+          streams_.emplace_back(),
+          CudaStream::Create(pool_.get(), /*urgent=*/i == 0));
       SOLVENT_RETURN_IF_ERROR(WarmUp(*streams_.back()));
     }
     SOLVENT_ASSIGN_OR_RETURN(transfer_stream_, CudaStream::Create(pool_.get()));

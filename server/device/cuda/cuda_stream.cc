@@ -12,12 +12,18 @@ using kernels::DeviceSpan;
 using kernels::HostSpan;
 
 absl::StatusOr<std::unique_ptr<CudaStream>> CudaStream::Create(
-    cudaMemPool_t pool) {
+    cudaMemPool_t pool, bool urgent) {
   auto self = absl::WrapUnique(new CudaStream(pool));
 
+  int least = 0;
+  int greatest = 0;
+  SOLVENT_RETURN_IF_ERROR(
+      Check(cudaDeviceGetStreamPriorityRange(&least, &greatest),
+            "list stream priorities"));
   cudaStream_t stream = nullptr;
   SOLVENT_RETURN_IF_ERROR(
-      Check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
+      Check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                         urgent ? greatest : least),
             "create a stream"));
   self->stream_.reset(stream);
 

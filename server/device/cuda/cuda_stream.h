@@ -16,8 +16,10 @@ namespace solvent::server {
 // cannot serve two streams at once.
 class CudaStream final : public Stream {
  public:
-  // In the calling thread's context. `pool` must outlive the stream.
-  static absl::StatusOr<std::unique_ptr<CudaStream>> Create(cudaMemPool_t pool);
+  // In the calling thread's context. `pool` must outlive the stream. An urgent
+  // stream's blocks start ahead of those that other streams have queued.
+  static absl::StatusOr<std::unique_ptr<CudaStream>> Create(
+      cudaMemPool_t pool, bool urgent = false);
   ~CudaStream() override;
 
   absl::StatusOr<DeviceBuffer> Allocate(int64_t bytes) override;
