@@ -30,7 +30,7 @@ solvent_library(solvent_worker
 solvent_library(solvent_runtime
   SOURCES runtime/admission.cc runtime/desk.cc runtime/host_pool.cc runtime/job_board.cc
           runtime/ring.cc runtime/runtime.cc runtime/stop_signal.cc
-  DEPS solvent_scheduler solvent_worker absl::flat_hash_map)
+  DEPS solvent_scheduler solvent_worker absl::flat_hash_map absl::flat_hash_set)
 
 solvent_library(solvent_arrays
   SOURCES arrays/array_table.cc arrays/reaper.cc
@@ -48,8 +48,8 @@ solvent_library(solvent_metrics
        spdlog::spdlog ${CMAKE_DL_LIBS})
 
 solvent_library(solvent_transport
-  SOURCES rpc/transport/call.cc rpc/transport/hang_up.cc rpc/transport/payload.cc
-          rpc/transport/pollers.cc rpc/transport/stream_call.cc
+  SOURCES rpc/transport/call.cc rpc/transport/payload.cc rpc/transport/pollers.cc
+          rpc/transport/sockets.cc rpc/transport/stream_call.cc
   DEPS solvent_device protobuf::libprotobuf PkgConfig::GRPC)
 
 solvent_library(solvent_rpc

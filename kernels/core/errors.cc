@@ -41,6 +41,7 @@ ReasonInfo InfoOf(Reason reason) {
     case Reason::kIncomplete:       return {kFailedPrecondition, "INCOMPLETE"};
     case Reason::kQueueFull:        return {kUnavailable, "QUEUE_FULL"};
     case Reason::kDraining:         return {kUnavailable, "DRAINING"};
+    case Reason::kWriteUnderWay:    return {kUnavailable, "WRITE_UNDER_WAY"};
     case Reason::kCancelled:        return {kCancelled, "CANCELLED"};
     case Reason::kDeadlineExceeded: return {kDeadlineExceeded, "DEADLINE_EXCEEDED"};
     case Reason::kStalled:          return {kDeadlineExceeded, "STALLED"};

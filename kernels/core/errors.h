@@ -41,6 +41,7 @@ enum class Reason {
   // UNAVAILABLE
   kQueueFull,
   kDraining,
+  kWriteUnderWay,
   // DEADLINE_EXCEEDED
   kDeadlineExceeded,
   kStalled,

@@ -105,7 +105,7 @@ absl::StatusOr<ResidentRef> ArrayTable::Seal(const std::string& handle) {
                  entry->written.FirstGap());
   }
   if (entry->writers > 0) {
-    return Error(Reason::kIncomplete,
+    return Error(Reason::kWriteUnderWay,
                  "a WriteArray call on the array is still under way");
   }
   entry->sealed = true;

@@ -28,6 +28,8 @@ class Stream {
   virtual ~Stream() = default;
 
   virtual absl::StatusOr<DeviceBuffer> Allocate(int64_t bytes) = 0;
+  // Makes this the stream that frees `buffer`, whose uses so far have all run.
+  virtual DeviceBuffer Adopt(DeviceBuffer buffer) { return buffer; }
   // Staging memory as this device addresses it, with no copy.
   virtual absl::StatusOr<kernels::DeviceSpan> Borrow(
       kernels::HostSpan staged) = 0;

@@ -117,7 +117,7 @@ Task<> ServeReadArray(const Backend& backend, StreamCall& call) {
   const int64_t offset = request.offset();
   SOLVENT_CO_RETURN_IF_ERROR(CheckRange(*array, offset, request.length()));
   const int64_t length =
-      request.length() > 0 ? request.length() : array->spec.bytes() - offset;
+      request.has_length() ? request.length() : array->spec.bytes() - offset;
 
   SOLVENT_CO_ASSIGN_OR_RETURN(
       const StagingLoan memory,
@@ -146,7 +146,8 @@ absl::Status Answer(const Backend& backend,
                     const v1::RenewArraysRequest& request,
                     v1::RenewArraysResponse& response) {
   for (const std::string& handle : request.handles()) {
-    if (!backend.arrays.Renew(handle).ok()) response.add_missing(handle);
+    if (!backend.arrays.Renew(handle).ok())
+      response.add_missing_handles(handle);
   }
   response.set_lease_seconds(ToSeconds(backend.arrays.lease()));
   return absl::OkStatus();

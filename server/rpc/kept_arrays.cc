@@ -54,7 +54,9 @@ absl::Status KeptArrays::Choose(std::vector<NamedValue> wanted,
                                 .blank = value.is_input && !value.resident &&
                                          value.transport == Transport::kNone});
     if (!key.empty()) {
-      kept.key = absl::StrCat(kept.blank ? 0 : kept_.size(), "/", key);
+      // Hashed, since a name may be of any length.
+      kept.key = absl::StrCat(
+          kept.blank ? 0 : std::hash<std::string>()(kept.name), "/", key);
       kept.earlier = backend_.arrays.FindByKey(kept.key);
     }
     if (kept.earlier) {

@@ -15,7 +15,7 @@
 #include "server/rpc/array_calls.h"
 #include "server/rpc/describe.h"
 #include "server/rpc/run_stream.h"
-#include "server/rpc/transport/hang_up.h"
+#include "server/rpc/transport/sockets.h"
 #include "server/rpc/transport/unary_call.h"
 #include "server/rpc/unary_jobs.h"
 
@@ -105,6 +105,9 @@ bool RpcServer::Drain(const std::function<bool()>& give_up) {
   backend_.runtime.StopAdmitting();
   bool answered = open_calls_ == 0;
   for (; !answered && !give_up(); answered = open_calls_ == 0) {
+    std::this_thread::sleep_for(kDrainCheck);
+  }
+  while (answered && HasBytesInTransit(port_) && !give_up()) {
     std::this_thread::sleep_for(kDrainCheck);
   }
   health_.EndWatches();

@@ -138,7 +138,7 @@ class StreamedJob {
     Response specs;
     for (const auto& [name, value] : results) {
       EncodeSpec(job_.plan.values()[value].spec,
-                 (*specs.mutable_outputs())[name]);
+                 (*specs.mutable_output_specs())[name]);
     }
     SOLVENT_CO_RETURN_IF_ERROR(co_await call_.Write(Serialize(specs)));
     for (const NamedValue& result : results) {

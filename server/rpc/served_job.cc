@@ -83,9 +83,7 @@ absl::Status ServedJob::Accept(const v1::CreateArrayRequest& request) {
   SOLVENT_RETURN_IF_ERROR(
       kept_.Choose({{"array", blank}}, request.idempotency_key(), plan));
   if (plan.kept().empty()) return absl::OkStatus();
-  v1::JobOptions options;
-  options.set_device(request.device());
-  return Admit(std::move(plan), options);
+  return Admit(std::move(plan), request.job());
 }
 
 Task<> ServedJob::Bind() {

@@ -1,5 +1,7 @@
 #include "server/rpc/unary_jobs.h"
 
+#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "server/ops/array_codec.h"
@@ -10,6 +12,9 @@ namespace solvent::server {
 namespace {
 
 constexpr int64_t kInlineReplyBytes = 64 << 10;
+constexpr int64_t kUncountedReplyBytes = 2 << 20;
+// A reply has one --stall-timeout for each MiB, up to this many.
+constexpr int64_t kMostTimeouts = 20;
 
 void EncodeResults(ServedJob& served, v1::RunResponse& reply) {
   const Clock::time_point start = Clock::now();
@@ -47,6 +52,17 @@ Task<> ServeAsRun(const Backend& backend, UnaryCall<Request, Response>& call) {
   absl::Status status = served.Accept(request, Transport::kWhole);
   if (status.ok()) status = co_await Run(served, call, reply);
   if (status.ok()) FromRun(std::move(reply), call.response);
+  // A large reply counts against the budget until it has left, or any number of
+  // them could wait for a client that does not read.
+  if (status.ok() && served.reply_bytes() > kUncountedReplyBytes) {
+    std::shared_ptr<kernels::HostSpan> staging =
+        backend.runtime.ShareStaging(served.job());
+    call.LimitReading(
+        backend.stall_timeout *
+            std::min<int64_t>(served.reply_bytes() / kMaxChunkBytes,
+                              kMostTimeouts),
+        [staging = std::move(staging)]() mutable { staging.reset(); });
+  }
   co_return co_await served.End(status);
 }
 
@@ -77,8 +93,10 @@ Task<> Serve(const Backend& backend,
   } else if (status.ok()) {
     status = served.Conclude(reply);
   }
-  if (status.ok())
+  if (status.ok()) {
     *call.response.mutable_array() = reply.kept().begin()->second;
+    call.response.set_allocated_report(reply.release_report());
+  }
   co_return co_await served.End(status);
 }
 

@@ -70,6 +70,7 @@ Ticket TicketFor(const Job& job, const JobTerms& terms, const Pool& pool) {
     ticket.device_bytes = std::max(ticket.device_bytes, needs.device_bytes);
     ticket.cost_seconds = std::max(ticket.cost_seconds, needs.seconds);
   }
+  ticket.device_bytes += job.layout.kept_bytes;
   ticket.cost_seconds +=
       static_cast<double>(job.layout.staging_bytes - job.layout.ring_bytes) /
       kCopyBytesPerSecond;

@@ -52,17 +52,17 @@ absl::Status JobBoard::Admit(Job& job, Ticket ticket) {
   }
   const int64_t kept_bytes = job.layout.kept_bytes;
   if (kept_bytes > 0) {
-    if (!job.device) ticket.device = job.device = scheduler_.RoomiestDevice();
+    if (!job.device)
+      ticket.device = job.device = scheduler_.RoomiestDevice(kept_bytes);
     SOLVENT_RETURN_IF_ERROR(
         kernels::Within(pool_.devices[*job.device].name,
-                        scheduler_.AddResident(*job.device, kept_bytes)));
-    changed_ = true;  // A waiting job may have lost its room.
+                        scheduler_.ClaimResident(*job.device, kept_bytes)));
   }
   std::optional<Ticket> computation;
   if (job.layout.relays()) computation = SplitOffComputation(ticket);
   const absl::StatusOr<Entry*> reserved = Reserve(ticket);
   if (!reserved.ok()) {
-    if (kept_bytes > 0) scheduler_.RemoveResident(*job.device, kept_bytes);
+    if (kept_bytes > 0) scheduler_.DropClaim(*job.device, kept_bytes);
     return reserved.status();
   }
 
@@ -73,6 +73,10 @@ absl::Status JobBoard::Admit(Job& job, Ticket ticket) {
   job.staging = entry.staging;
   job.first_array = next_array_;
   next_array_ += job.layout.places.size();
+  for (const ValueId value : job.plan.kept()) {
+    if (job.layout.places[value].storage != Storage::kKept) continue;
+    unsettled_.insert(entry.claims.emplace_back(job.Stored(value)).id);
+  }
   return absl::OkStatus();
 }
 
@@ -107,24 +111,19 @@ void JobBoard::Finish(int device, JobId id, absl::Status status) {
   Entry& entry = EntryOf(id);
   ++finished_jobs_[device];
   scheduler_.Finish(entry.CurrentTicket(id));
+  if (!entry.has_memory()) SettleClaims(entry);
   End(entry, std::move(status));
   changed_ = true;
 }
 
 void JobBoard::Release(JobId id) {
-  const auto node = entries_.extract(id);
-  const Entry& entry = node.mapped();
-  if (entry.computation_admitted) scheduler_.Release(entry.computation->id);
-  if (entry.has_memory()) {
-    for (const ArrayId array : entry.relayed_arrays) {
-      hooks_.send(*entry.computation->device, Worker::FreeArray{array});
-    }
-    scheduler_.Finish(id);
-    changed_ = true;
-  }
+  Entry& entry = EntryOf(id);
+  if (entry.has_memory()) Unbind(id, entry);
   scheduler_.Cancel(id);  // In case it was never queued.
+  if (--entry.staging_users > 0) return;
   scheduler_.Release(id);
   staging_.Return(entry.staging);
+  entries_.erase(id);
 }
 
 absl::StatusOr<JobBoard::Loan> JobBoard::Lend(int64_t bytes, ClientId client) {
@@ -136,7 +135,11 @@ absl::StatusOr<JobBoard::Loan> JobBoard::Lend(int64_t bytes, ClientId client) {
 
 void JobBoard::FreeResident(const StoredArray& array) {
   hooks_.send(array.device, Worker::FreeArray{array.id});
-  scheduler_.RemoveResident(array.device, ResidentBytes(array.spec));
+  if (unsettled_.erase(array.id) > 0) {
+    scheduler_.DropClaim(array.device, ResidentBytes(array.spec));
+  } else {
+    scheduler_.RemoveResident(array.device, ResidentBytes(array.spec));
+  }
   changed_ = true;
 }
 
@@ -164,7 +167,8 @@ void JobBoard::Describe(RuntimeLoad& load) const {
     const DeviceLoad held = scheduler_.load(device);
     WorkerLoad& worker = load.workers[device];
     worker.reserved_bytes = held.reserved_bytes;
-    worker.resident_bytes = held.resident_bytes;
+    worker.resident_bytes = held.resident_bytes + held.claimed_bytes;
+    worker.claimed_bytes = held.claimed_bytes;
     worker.resident_limit_bytes = pool_.devices[device].capacity.resident_bytes;
     worker.running_jobs = held.running_jobs;
     worker.finished_jobs = finished_jobs_[device];
@@ -183,6 +187,27 @@ absl::StatusOr<JobBoard::Entry*> JobBoard::Reserve(Ticket& ticket) {
   scheduler_.Release(ticket.id);
   return Error(Reason::kQueueFull, "the queue has no ", ticket.host_bytes,
                " bytes free in one piece for now");
+}
+
+void JobBoard::SettleClaims(Entry& entry) {
+  for (const StoredArray& array : std::exchange(entry.claims, {})) {
+    unsettled_.erase(array.id);
+    scheduler_.DropClaim(array.device, ResidentBytes(array.spec));
+    // It has just given up as much of the share.
+    scheduler_.AddResident(array.device, ResidentBytes(array.spec))
+        .IgnoreError();
+  }
+}
+
+void JobBoard::Unbind(JobId id, Entry& entry) {
+  if (entry.computation_admitted) scheduler_.Release(entry.computation->id);
+  for (const ArrayId array : entry.relayed_arrays) {
+    hooks_.send(*entry.computation->device, Worker::FreeArray{array});
+  }
+  scheduler_.Finish(id);
+  SettleClaims(entry);
+  entry.computation.reset();
+  changed_ = true;
 }
 
 void JobBoard::Start(const Decisions::Start& start) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/status/statusor.h>
 
 #include "server/job/job.h"
@@ -42,6 +43,8 @@ class JobBoard {
   void Enqueue(JobId id, Done done);
   void Cancel(JobId id);
   void Finish(int device, JobId id, absl::Status status);
+  // Makes the job's staging last until a second Release.
+  void ShareStaging(JobId id) { ++EntryOf(id).staging_users; }
   // The job itself may be gone by now.
   void Release(JobId id);
 
@@ -68,7 +71,9 @@ class JobBoard {
   struct Entry {
     Job* job = nullptr;
     kernels::HostSpan staging;
-    Done done;  // Set from Enqueue until it is called.
+    int staging_users = 1;
+    std::vector<StoredArray> claims;  // The arrays it is to keep.
+    Done done;                        // Set from Enqueue until it is called.
     bool cancelled = false;
 
     std::optional<Ticket> computation;  // Its device is set with the memory.
@@ -82,6 +87,10 @@ class JobBoard {
   Entry& EntryOf(JobId ticket) { return entries_.at(ticket & ~JobId{1}); }
   // Gives the ticket an id, and an entry with its staging.
   absl::StatusOr<Entry*> Reserve(Ticket& ticket);
+  // The memory that the job kept passes from its reservation to its arrays.
+  void SettleClaims(Entry& entry);
+  // Frees the device memory of a job that relays.
+  void Unbind(JobId id, Entry& entry);
   void Start(const Decisions::Start& start);
   void End(Entry& entry, absl::Status status);
 
@@ -90,7 +99,8 @@ class JobBoard {
   const Hooks hooks_;
   Scheduler scheduler_;
   absl::flat_hash_map<JobId, Entry> entries_;
-  std::vector<int64_t> finished_jobs_;  // By device.
+  absl::flat_hash_set<ArrayId> unsettled_;  // Arrays that are only claims.
+  std::vector<int64_t> finished_jobs_;      // By device.
   JobId last_id_ = 0;
   ArrayId next_array_ = 1;
   bool admitting_ = true;

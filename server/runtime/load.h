@@ -12,13 +12,16 @@
 namespace solvent::server {
 
 struct WorkerLoad {
-  int64_t used_bytes() const { return reserved_bytes + resident_bytes; }
+  int64_t used_bytes() const {
+    return reserved_bytes + resident_bytes - claimed_bytes;
+  }
 
   std::string name;
   DeviceInfo info;
   std::vector<int> cores;
   int64_t reserved_bytes = 0;  // By jobs.
   int64_t resident_bytes = 0;
+  int64_t claimed_bytes = 0;  // The part of that which jobs have yet to make.
   int64_t resident_limit_bytes = 0;
   int64_t running_jobs = 0;
   int64_t finished_jobs = 0;

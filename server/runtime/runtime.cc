@@ -78,11 +78,12 @@ absl::StatusOr<StagingLoan> Runtime::LendRing(int64_t bytes, ClientId client) {
   absl::StatusOr<JobBoard::Loan> loan;
   desk_.Call([&] { loan = board_->Lend(ring_bytes, client); });
   SOLVENT_RETURN_IF_ERROR(loan.status());
-  return StagingLoan(new HostSpan(loan->memory),
-                     [this, id = loan->id](HostSpan* owned) {
-                       desk_.Post([this, id] { board_->Release(id); });
-                       delete owned;
-                     });
+  return LoanOf(loan->id, loan->memory);
+}
+
+StagingLoan Runtime::ShareStaging(const Job& job) {
+  desk_.Post([this, id = job.id] { board_->ShareStaging(id); });
+  return LoanOf(job.id, job.staging);
 }
 
 void Runtime::Move(Transfer transfer) {
@@ -125,6 +126,13 @@ void Runtime::OpenBoard(const RuntimeLimits& limits) {
     desk_.Afterwards(std::bind_front(std::move(done), std::move(status)));
   };
   board_.emplace(pool_, limits.queue, *staging_, JobBoard::Hooks{send, end});
+}
+
+StagingLoan Runtime::LoanOf(JobId id, HostSpan memory) {
+  return {new HostSpan(memory), [this, id](HostSpan* owned) {
+            desk_.Post([this, id] { board_->Release(id); });
+            delete owned;
+          }};
 }
 
 void Runtime::MakeKeptArrays(Job& job) {

@@ -70,6 +70,8 @@ class Runtime {
 
   // A ring's worth of staging, or less if `bytes` are all that will pass.
   absl::StatusOr<StagingLoan> LendRing(int64_t bytes, ClientId client);
+  // Keeps the job's staging counted, after the job too, until this is dropped.
+  StagingLoan ShareStaging(const Job& job);
   void Move(Transfer transfer);
 
   // Makes Admit refuse from now on.
@@ -84,6 +86,7 @@ class Runtime {
   Runtime() = default;
 
   void OpenBoard(const RuntimeLimits& limits);
+  StagingLoan LoanOf(JobId id, kernels::HostSpan memory);
   void MakeKeptArrays(Job& job);
   void Finish(int device, std::vector<Outcome> outcomes);
   void Settle();

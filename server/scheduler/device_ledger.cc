@@ -33,13 +33,21 @@ void DeviceLedger::Free(const Entry& job) {
   if (busy_slots_ == 0) outstanding_seconds_ = 0;
 }
 
-absl::Status DeviceLedger::AddResident(int64_t bytes) {
-  if (bytes > capacity_.resident_bytes - load_.resident_bytes) {
+absl::Status DeviceLedger::ClaimResident(int64_t bytes) {
+  if (bytes > share_left()) {
     return kernels::Error(kernels::Reason::kResidentLimit, "cannot keep ",
                           bytes, " more bytes: resident arrays hold ",
-                          load_.resident_bytes, ", and the limit is ",
-                          capacity_.resident_bytes, " (--resident-share)");
+                          load_.resident_bytes + load_.claimed_bytes,
+                          ", and the limit is ", capacity_.resident_bytes,
+                          " (--resident-share)");
   }
+  load_.claimed_bytes += bytes;
+  return absl::OkStatus();
+}
+
+absl::Status DeviceLedger::AddResident(int64_t bytes) {
+  SOLVENT_RETURN_IF_ERROR(ClaimResident(bytes));
+  DropClaim(bytes);
   load_.resident_bytes += bytes;
   return absl::OkStatus();
 }

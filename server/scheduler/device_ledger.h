@@ -25,11 +25,16 @@ class DeviceLedger {
   void ReserveBeside(Entry& job, const Entry& leader);
   void Free(const Entry& job);
 
+  absl::Status ClaimResident(int64_t bytes);
+  void DropClaim(int64_t bytes) { load_.claimed_bytes -= bytes; }
   absl::Status AddResident(int64_t bytes);
   void RemoveResident(int64_t bytes) { load_.resident_bytes -= bytes; }
 
-  // What it has for jobs when none is running, and now. The room is negative
-  // while running jobs use bytes that are promised to a resident array.
+  int64_t share_left() const {
+    return capacity_.resident_bytes - load_.resident_bytes -
+           load_.claimed_bytes;
+  }
+  // What it has for jobs when none is running, and now.
   int64_t usable_bytes() const {
     return capacity_.bytes - load_.resident_bytes;
   }

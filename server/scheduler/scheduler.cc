@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <span>
+#include <utility>
 
 #include <absl/strings/str_cat.h>
 
@@ -109,6 +110,19 @@ void Scheduler::Release(JobId job) {
   entries_.erase(job);
 }
 
+absl::Status Scheduler::ClaimResident(int device, int64_t bytes) {
+  RequireDevice(device);
+  Require(bytes >= 0, "ClaimResident: ", bytes, " bytes");
+  return devices_[device].ClaimResident(bytes);
+}
+
+void Scheduler::DropClaim(int device, int64_t bytes) {
+  const int64_t claimed = load(device).claimed_bytes;
+  Require(bytes >= 0 && bytes <= claimed, "DropClaim: ", bytes, " bytes of ",
+          claimed);
+  devices_[device].DropClaim(bytes);
+}
+
 absl::Status Scheduler::AddResident(int device, int64_t bytes) {
   RequireDevice(device);
   Require(bytes >= 0, "AddResident: ", bytes, " bytes");
@@ -122,11 +136,12 @@ void Scheduler::RemoveResident(int device, int64_t bytes) {
   devices_[device].RemoveResident(bytes);
 }
 
-int Scheduler::RoomiestDevice() const {
-  const auto share_left = [](const DeviceLedger& device) {
-    return device.capacity().resident_bytes - device.load().resident_bytes;
+int Scheduler::RoomiestDevice(int64_t bytes) const {
+  const auto roominess = [bytes](const DeviceLedger& device) {
+    return std::pair(std::min(device.share_left(), device.room()) >= bytes,
+                     device.share_left());
   };
-  return static_cast<int>(std::ranges::max_element(devices_, {}, share_left) -
+  return static_cast<int>(std::ranges::max_element(devices_, {}, roominess) -
                           devices_.begin());
 }
 

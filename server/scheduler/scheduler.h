@@ -56,14 +56,19 @@ class Scheduler {
   // Forgets an ended job and frees its host bytes.
   void Release(JobId job);
 
-  // Counts bytes as resident from now on, or fails if that would pass the
-  // device's share. A job makes them, and no job starts on the device until
-  // they fit beside the running ones.
+  // Sets part of the device's resident share aside for an array that a job is
+  // to make, or fails if the share has no such part. A claim takes no room from
+  // other jobs, which would otherwise all wait while its job does.
+  absl::Status ClaimResident(int device, int64_t bytes);
+  void DropClaim(int device, int64_t bytes);
+
+  // Counts bytes as resident from now on, or fails as a claim would.
   absl::Status AddResident(int device, int64_t bytes);
   void RemoveResident(int device, int64_t bytes);
 
-  // The device with most room left for resident arrays.
-  int RoomiestDevice() const;
+  // The device with most of its resident share left, of those that could take
+  // `bytes` at once if there are any.
+  int RoomiestDevice(int64_t bytes = 0) const;
 
   // Expires, refuses and starts what it can. Call it after Enqueue, Cancel,
   // Finish and changes of resident bytes, and at NextDeadline.

@@ -34,11 +34,9 @@ enum class Demand {
 // All that the scheduler knows of a job.
 struct Ticket {
   JobId id = 0;
-  int64_t host_bytes = 0;  // Held from Admit to Release.
-  // Held while it runs. Resident arrays, even those that it is to make, are
-  // counted apart.
-  int64_t device_bytes = 0;
-  double cost_seconds = 0;  // An estimate, to share and balance the devices.
+  int64_t host_bytes = 0;    // Held from Admit to Release.
+  int64_t device_bytes = 0;  // Held while it runs: what it is to keep, too.
+  double cost_seconds = 0;   // An estimate, to share and balance the devices.
   TimePoint deadline = TimePoint::max();  // It starts before this, or never.
   Priority priority = Priority::kNormal;
   ClientId client = 0;
@@ -59,6 +57,8 @@ struct DeviceCapacity {
 struct DeviceLoad {
   int64_t reserved_bytes = 0;  // By running jobs.
   int64_t resident_bytes = 0;
+  int64_t claimed_bytes =
+      0;                 // Of the resident share, for arrays yet to be made.
   int running_jobs = 0;  // Those in a slot.
 };
 

@@ -20,6 +20,10 @@ namespace solvent::server {
 // use of the array, or its freeing, reach the worker.
 class ArrayStore {
  public:
+  // Arrays are freed on `freeing`. On a job's stream, a free could wait behind
+  // a long slice while the scheduler promised the memory again.
+  explicit ArrayStore(Stream& freeing) : freeing_(freeing) {}
+
   // The array's memory, allocated on `stream` if this is its first use.
   absl::StatusOr<kernels::DeviceSpan> Find(const StoredArray& array,
                                            Stream& stream) {
@@ -33,9 +37,14 @@ class ArrayStore {
   }
 
   // Harmless for an array that was never used.
-  void Free(ArrayId id) { buffers_.erase(id); }
+  void Free(ArrayId id) {
+    if (auto stored = buffers_.extract(id)) {
+      freeing_.Adopt(std::move(stored.mapped())).reset();
+    }
+  }
 
  private:
+  Stream& freeing_;
   std::unordered_map<ArrayId, DeviceBuffer> buffers_;
 };
 

@@ -23,7 +23,9 @@ constexpr double kBriefSeconds = 1e-3;
 
 // What the thread works with. It goes before the device does.
 struct Worker::Shop {
-  explicit Shop(Device& device) : mover(device.transfer_stream(), store) {}
+  explicit Shop(Device& device)
+      : store(device.transfer_stream()),
+        mover(device.transfer_stream(), store) {}
 
   bool idle() const {
     return mover.idle() && std::ranges::all_of(lanes, &Lane::idle);

@@ -128,8 +128,9 @@ class FakeServer : public v1::ComputeService::Service {
     }
 
     v1::RunStreamResponse opening;
-    v1::Array& x = (*opening.mutable_outputs())["x"] = job.inputs().at("b");
-    v1::Array& status = (*opening.mutable_outputs())["status"];
+    v1::Array& x = (*opening.mutable_output_specs())["x"] =
+        job.inputs().at("b");
+    v1::Array& status = (*opening.mutable_output_specs())["status"];
     status.set_dtype(v1::DTYPE_UINT8);
     int64_t systems = 1;
     for (int axis = 0; axis + 2 < x.shape_size(); ++axis) {

@@ -191,7 +191,7 @@ TEST_F(StreamsTest, AReplyWithTheWrongBytesIsAnError) {
       for (v1::RunStreamRequest request; stream->Read(&request);) {
       }
       v1::RunStreamResponse message;
-      v1::Array& result = (*message.mutable_outputs())["result"];
+      v1::Array& result = (*message.mutable_output_specs())["result"];
       result.set_dtype(v1::DTYPE_FLOAT64);
       result.add_shape(length);
       message.set_output("result");

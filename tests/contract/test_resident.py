@@ -94,6 +94,7 @@ def test_read_gives_the_range_asked_for(arrays, rng):
     values = random_bits(rng, [size // 8], "float64")
     array, data = arrays.upload(values), values.tobytes()
     extents = [(0, 1), (3, 2), (size - 1, 1), (MIB - 1, MIB + 2), (1, 5 * MIB), (0, size)]
+    extents.append((8, 0))
     for offset, length in extents:
         assert arrays.read(array, offset=offset, length=length) == data[offset : offset + length]
     for offset in (5 * MIB + 1, size):

@@ -16,7 +16,8 @@ BAD_CREATIONS = {
     "negative length": ({"shape": [2, -3]}, "BAD_SHAPE", ["[2, -3]"]),
     "overflow": ({"shape": [2**32, 2**32]}, "SIZE_OVERFLOW", [2**32]),
     "too many axes": ({"shape": [1] * 1000}, "LIMIT_EXCEEDED", ["1000 axes"]),
-    "unknown device": ({"device": "tpu:7"}, "UNKNOWN_DEVICE", ["tpu:7"]),
+    "unknown device": ({"job": {"device": "tpu:7"}}, "UNKNOWN_DEVICE", ["tpu:7"]),
+    "unknown priority": ({"job": {"priority": 9}}, "BAD_OPTION", ["priority", 9]),
 }
 
 

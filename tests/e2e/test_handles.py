@@ -84,7 +84,7 @@ def test_renewal_lists_what_is_missing(arrays):
     foreign = ResidentArray(handle="elsewhere-0123")
     arrays.release(released)
     response = arrays.renew(released, sealed, foreign, unsealed)
-    assert sorted(response.missing) == sorted([released.handle, foreign.handle])
+    assert sorted(response.missing_handles) == sorted([released.handle, foreign.handle])
     assert response.lease_seconds == sealed.lease_seconds
 
 
@@ -121,7 +121,7 @@ def test_seal_waits_for_no_write_that_is_under_way(arrays):
     with Feed(*write_messages(array, [(0, b"\1")])) as feed:
         write = start_call(arrays.stub.WriteArray, iter(feed))
         wait_until(lambda: "queue_bytes" in holdings(arrays.stub), "the write starting")
-        with refused("INCOMPLETE", "under way"):
+        with refused("WRITE_UNDER_WAY", "under way"):
             arrays.seal(array)
     assert write.result().written_bytes == 1
     assert arrays.read(arrays.seal(array)) == b"\1" + bytes(7)
@@ -191,6 +191,7 @@ def test_repeated_job_returns_its_outputs_again_and_tells_kept_arrays_apart(arra
         {"x": [1.0, 2.0]}, steps, ["most"], keep=["least", "most"], idempotency_key=KEY
     )
     kept = arrays.kept_by(arrays.stub.Run(request))
+    request.keep.reverse()
     again = arrays.stub.Run(request)
     assert arrays.kept_by(again) == kept
     assert from_wire(again.outputs["most"]) == 2

@@ -28,7 +28,7 @@ def test_leases_end_unless_they_are_renewed_or_used(start_server, two_workers):
         assert {array.lease_seconds for array in abandoned} == {2}
 
         def use_the_rest():
-            assert not arrays.renew(renewed, unsealed).missing
+            assert not arrays.renew(renewed, unsealed).missing_handles
             stub.Reduce(reduce_request("sum", computed_on))
             arrays.read(read)
             feed.send(WriteArrayRequest(handle=written.handle, data=b"x"))
@@ -38,7 +38,7 @@ def test_leases_end_unless_they_are_renewed_or_used(start_server, two_workers):
         feed.close()
         assert write.result().written_bytes > 1
         response = arrays.renew(renewed, computed_on, read, unsealed, written, *abandoned)
-        assert set(response.missing) == {array.handle for array in abandoned}
+        assert set(response.missing_handles) == {array.handle for array in abandoned}
         assert holdings(stub)["resident_bytes"] == 5 * 256
         with refused("ARRAY_NOT_FOUND", "expired"):
             arrays.read(kept)

@@ -21,6 +21,7 @@ from harness.stub import (
     start_call,
 )
 from harness.systems import assert_solves, random_systems
+from solvent.v1.resident_pb2 import CreateArrayRequest
 
 POOL, SHARE = 256 * MIB, 192 * MIB
 
@@ -109,9 +110,36 @@ def test_arrays_fill_their_share_and_no_more(arrays):
 
     last = arrays.upload(np.ones(512), device=device)
     assert resident_bytes(arrays.stub)[device] == SHARE
-    assert not arrays.renew(most, last).missing
+    assert not arrays.renew(most, last).missing_handles
     arrays.release(most)
     assert arrays.kept_by(arrays.stub.Run(keep_too_much))["x"].device == device
+
+
+def test_array_that_waits_for_room_holds_up_no_short_job(arrays, pair):
+    full, other = pair
+    stub, size = arrays.stub, 128 * MIB
+    arrays.reserve(MIB, device=other)
+    with Plug(stub, full, 140 * MIB) as plug:
+        elsewhere = arrays.reserve(size)
+        assert elsewhere.device == other
+        request = CreateArrayRequest(dtype="DTYPE_UINT8", shape=[size], job={"device": full})
+        waiting = start_call(stub.CreateArray, request)
+        wait_until(lambda: resident_bytes(stub)[full] == size, "the array's acceptance")
+
+        short = stub.Reduce(reduce_request("sum", [1.0, 2.0], {"device": full}))
+        assert from_wire(short.result) == 3
+        assert device_named(stub, full).pool_used_bytes < 141 * MIB
+        assert not waiting.done()
+        plug.pull()
+        assert arrays.adopt(waiting.result().array).device == full
+    assert waiting.result().report.queue_seconds > 0
+
+
+def test_job_whose_own_kept_array_does_not_fit_is_too_large(arrays):
+    inputs = {"x": declared([150 * MIB // 8, 1])}
+    call = arrays.stub.RunStream(iter([opening(inputs, [copy_step("x", "y")], keep=["y"])]))
+    with refused("JOB_TOO_LARGE", 300 * MIB, POOL):
+        next(call)
 
 
 def test_what_an_accepted_job_is_to_keep_counts_at_once(arrays):

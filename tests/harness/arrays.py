@@ -18,8 +18,10 @@ class Arrays:
         self.stub = stub
         self._made = []
 
-    def create(self, shape, dtype="float64", **fields):
-        request = resident_pb2.CreateArrayRequest(dtype=wire_dtype(dtype), shape=shape, **fields)
+    def create(self, shape, dtype="float64", device="", **fields):
+        request = resident_pb2.CreateArrayRequest(
+            dtype=wire_dtype(dtype), shape=shape, job={"device": device}, **fields
+        )
         return self.adopt(self.stub.CreateArray(request).array)
 
     def reserve(self, size, **fields):

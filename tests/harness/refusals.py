@@ -18,7 +18,7 @@ _REASONS = {
     ),
     StatusCode.NOT_FOUND: "ARRAY_NOT_FOUND WRONG_REPLICA",
     StatusCode.FAILED_PRECONDITION: "ALREADY_SEALED INCOMPLETE NOT_SEALED",
-    StatusCode.UNAVAILABLE: "DRAINING QUEUE_FULL",
+    StatusCode.UNAVAILABLE: "DRAINING QUEUE_FULL WRITE_UNDER_WAY",
     StatusCode.DEADLINE_EXCEEDED: "STALLED",
 }
 CODES = {reason: code for code, reasons in _REASONS.items() for reason in reasons.split()}

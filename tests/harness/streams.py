@@ -74,10 +74,10 @@ def collect(responses):
     kinds, heads, data, result = [], {}, {}, None
     for response in responses:
         fields = {field.name for field, _ in response.ListFields()}
-        assert fields in ({"progress"}, {"outputs"}, {"output", "data"}, {"result"})
+        assert fields in ({"progress"}, {"output_specs"}, {"output", "data"}, {"result"})
         kinds.append(min(fields))
-        if response.outputs:
-            heads = dict(response.outputs)
+        if response.output_specs:
+            heads = dict(response.output_specs)
             data = {name: bytearray() for name in heads}
         elif response.data:
             assert len(response.data) <= MIB
@@ -85,8 +85,8 @@ def collect(responses):
         elif response.HasField("result"):
             result = response.result
 
-    assert kinds == sorted(kinds, key=["progress", "outputs", "data", "result"].index)
-    assert kinds.count("outputs") <= 1
+    assert kinds == sorted(kinds, key=["progress", "output_specs", "data", "result"].index)
+    assert kinds.count("output_specs") <= 1
     assert kinds.count("result") == 1
     assert not result.outputs
     assert not any(head.data or head.values for head in heads.values())

@@ -54,7 +54,7 @@ def test_cut_solve_has_the_bits_of_the_whole(c, whole, rng, dtype, a_batch, b_sh
         a[(-1,) * len(a_batch)] = 0
     expected = whole.Solve(solve_request(a, b))
     result = c.solve_ex(a, b)
-    assert result.report.jobs > 1 or dtype == "float32"
+    assert result.report.pieces > 1 or dtype == "float32"
     assert_same_bits(result.x, from_wire(expected.x))
     assert_same_bits(result.status, from_wire(expected.status))
 
@@ -68,7 +68,7 @@ def test_cut_reduction_has_the_bits_of_the_whole(c, whole, rng, op):
             expected = whole.Reduce(reduce_request(op, x, axes=axes, keepdims=keepdims))
             actual = getattr(c, op)(x, axis=axis, keepdims=keepdims)
             assert_same_bits(np.asarray(actual), from_wire(expected.result))
-            assert (c.last_report.jobs > 1) == is_cut
+            assert (c.last_report.pieces > 1) == is_cut
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -105,7 +105,7 @@ def test_batch_larger_than_all_the_devices_spreads_over_them(c):
     assert_same_bits(sums, 1024 * rows)
     report = c.last_report
     assert report.devices == tuple(sorted(device.name for device in devices))
-    assert report.jobs == sum(d.finished_jobs for d in c.devices()) - sum(
+    assert report.pieces == sum(d.finished_jobs for d in c.devices()) - sum(
         d.finished_jobs for d in devices
     )
     assert min(report.compute_seconds, report.transfer_seconds, report.launch_jobs) > 0
@@ -130,7 +130,7 @@ def test_large_shared_operand_is_sent_once_and_used_on_both_devices(relay, relay
     a, b = random_matrices(rng, (96,), 1, "float64"), rng.standard_normal((1, 1, 40_000))
     x = relayed.solve(a, b)
     np.testing.assert_allclose(x, b / a, rtol=4 * np.finfo(float).eps)
-    assert relayed.last_report.jobs >= 8
+    assert relayed.last_report.pieces >= 8
     assert len(relayed.last_report.devices) == 2
     assert relay.sent_bytes() < 1.1 * (a.nbytes + b.nbytes)
     assert observer.describe().resident_arrays == 0
@@ -142,7 +142,7 @@ def test_shared_operand_goes_with_the_pieces_if_it_cannot_be_resident(relay, rel
     refusal = (StatusCode.RESOURCE_EXHAUSTED, "RESIDENT_LIMIT")
     relay.intercept = lambda call: refusal if call.method == "CreateArray" else None
     assert_same_bits(relayed.solve(a, b), expected)
-    assert relayed.last_report.jobs > 1
+    assert relayed.last_report.pieces > 1
 
 
 def test_one_large_system_is_striped_and_released(relay, relayed, observer, rng):

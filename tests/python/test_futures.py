@@ -14,7 +14,7 @@ from harness.load import wait_until, wait_until_idle
 from harness.settings import PATIENCE
 from harness.stub import MIB, assert_same_bits
 from harness.systems import random_systems
-from solvent.v1 import service_pb2
+from solvent.v1 import job_pb2
 from solvent.v1.resident_pb2 import CreateArrayRequest
 
 NEAR_SINGULAR = np.array([[1, 1], [1, 1 + 2**-52]])
@@ -188,7 +188,7 @@ def test_each_thread_has_its_own_last_report(c):
     c.upload([1.0]).numpy()
     assert c.last_report is result.report
     assert (result.report.device, other.device) == (first, second)
-    assert (other.jobs, other.launch_jobs) == (1, 1)
+    assert (other.pieces, other.launch_jobs) == (1, 1)
     assert other.compute_seconds > 0
 
 
@@ -199,7 +199,7 @@ def test_priority_of_the_client_and_of_the_call(relay, x):
             relay.calls.clear()
             c.sum(x, axis=1, priority=given)
             priorities = {call.job.job.priority for call in relay.of(*JOBS)}
-            assert priorities == {service_pb2.Priority.Value(f"PRIORITY_{sent}")}
+            assert priorities == {job_pb2.Priority.Value(f"PRIORITY_{sent}")}
 
 
 def test_bad_options_are_refused(client, server):

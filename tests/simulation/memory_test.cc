@@ -190,6 +190,17 @@ TEST_F(ResidentTest, StopsAtTheShareAndGivesTheFigures) {
   EXPECT_EQ(pool_.load(0).resident_bytes, 75);
 }
 
+TEST_F(ResidentTest, AClaimTakesFromTheShareAndNotFromTheRoom) {
+  const int64_t share = 75;
+  ASSERT_TRUE(pool_.ClaimResident(0, share).ok());
+  EXPECT_EQ(ReasonName(pool_.AddResident(0, 1)), "RESIDENT_LIMIT");
+  EXPECT_EQ(pool_.Submit({.id = 1, .device_bytes = 100, .device = 0}),
+            Only(1, 0));
+  pool_.DropClaim(0, share);
+  EXPECT_EQ(pool_.RoomiestDevice(), 0);
+  EXPECT_EQ(pool_.RoomiestDevice(1), 1);
+}
+
 TEST_F(ResidentTest, TheRoomiestDeviceHasMostOfItsShareLeft) {
   EXPECT_EQ(pool_.RoomiestDevice(), 0);
   Keep(0, 16);

@@ -48,7 +48,7 @@ TEST(SlicesTest, LateJobEndsAfterTheSliceInFlight) {
   FakeHardware hardware({});
   const std::unique_ptr<Device> device = hardware.Spec().open({}).value();
   BusyClock busy;
-  ArrayStore store;
+  ArrayStore store(device->transfer_stream());
   Lane lane(device->info(), device->stream(0), {}, store, busy);
   lane.Start({&job.job()});
 

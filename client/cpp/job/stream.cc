@@ -47,7 +47,7 @@ class Receiver {
     if (message.has_progress() && !IsPiece()) {
       meter_.Computed(message.progress().fraction());
     }
-    for (const auto& [name, array] : message.outputs()) {
+    for (const auto& [name, array] : message.output_specs()) {
       CLIENT_RETURN_IF_ERROR(Expect(name, array));
     }
     if (stream.data_size() > 0) {

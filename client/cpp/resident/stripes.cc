@@ -8,6 +8,7 @@
 
 #include "client/cpp/blank_array.h"
 #include "client/cpp/errors.h"
+#include "client/cpp/job/wire.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/random_id.h"
 #include "client/cpp/rpc/chunk_stream.h"
@@ -97,7 +98,7 @@ absl::StatusOr<RemoteArray> UploadStriped(Session& session, const Operand& x,
   v1::CreateArrayRequest create;
   create.set_dtype(EncodeDtype(x.spec().dtype));
   create.mutable_shape()->Add(x.spec().shape.begin(), x.spec().shape.end());
-  create.set_device(call.device);
+  EncodeJobOptions(call, *create.mutable_job());
   create.set_idempotency_key(RandomId());
   v1::CreateArrayResponse created;
   CLIENT_RETURN_IF_ERROR(call.Check());

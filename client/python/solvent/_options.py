@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple, TypeAlias, TypedDict
 
 from solvent._device import Device
 from solvent._errors import InvalidArgument
-from solvent.v1 import service_pb2
+from solvent.v1 import job_pb2
 
 Priority: TypeAlias = Literal["low", "normal", "high"]
 
 _PRIORITIES = {
-    "low": service_pb2.PRIORITY_LOW,
-    "normal": service_pb2.PRIORITY_NORMAL,
-    "high": service_pb2.PRIORITY_HIGH,
+    "low": job_pb2.PRIORITY_LOW,
+    "normal": job_pb2.PRIORITY_NORMAL,
+    "high": job_pb2.PRIORITY_HIGH,
 }
 
 
@@ -34,7 +34,7 @@ class CallOptions(TypedDict, total=False):
 class Settings(NamedTuple):
     """`CallOptions`, checked and complete."""
 
-    priority: service_pb2.Priority = service_pb2.PRIORITY_NORMAL
+    priority: job_pb2.Priority = job_pb2.PRIORITY_NORMAL
     device: str = ""
     progress: bool = True
 
@@ -52,7 +52,7 @@ class Settings(NamedTuple):
         )
 
 
-def _checked_priority(priority: object) -> service_pb2.Priority:
+def _checked_priority(priority: object) -> job_pb2.Priority:
     if not isinstance(priority, str) or priority not in _PRIORITIES:
         raise InvalidArgument(
             f'priority is {priority!r}; expected "low", "normal" or "high"', reason="BAD_OPTION"

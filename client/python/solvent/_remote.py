@@ -30,6 +30,9 @@ class RemoteArray:
     Comparing it downloads it, and gives NumPy bools.
     """
 
+    # Without it, `ndarray + r` would quietly download r.
+    __array_priority__ = 100
+
     def __init__(self, session: Session, lease: Lease) -> None:
         self._session = session
         self._lease = lease

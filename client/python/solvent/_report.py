@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from solvent.v1 import service_pb2
+from solvent.v1 import job_pb2
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Report:
         compute_seconds: Its share of the devices' busy time.
         launch_jobs: The most jobs, anyone's, that ran in one launch with one of its own, that
             one included: 1 if none was coalesced.
-        jobs: How many jobs the call became.
+        pieces: How many jobs the call became.
     """
 
     devices: tuple[str, ...]
@@ -30,7 +30,7 @@ class Report:
     transfer_seconds: float
     compute_seconds: float
     launch_jobs: int
-    jobs: int
+    pieces: int
 
     @property
     def device(self) -> str:
@@ -38,14 +38,14 @@ class Report:
         return ",".join(self.devices)
 
 
-def decode_report(job: service_pb2.JobReport) -> Report:
+def decode_report(job: job_pb2.JobReport) -> Report:
     return Report(
         (job.device,),
         job.queue_seconds,
         job.transfer_seconds,
         job.compute_seconds,
         job.launch_jobs,
-        jobs=1,
+        pieces=1,
     )
 
 
@@ -56,5 +56,5 @@ def merge_reports(reports: Sequence[Report]) -> Report:
         sum(report.transfer_seconds for report in reports),
         sum(report.compute_seconds for report in reports),
         max(report.launch_jobs for report in reports),
-        sum(report.jobs for report in reports),
+        sum(report.pieces for report in reports),
     )

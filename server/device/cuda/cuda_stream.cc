@@ -51,6 +51,10 @@ absl::StatusOr<DeviceBuffer> CudaStream::Allocate(int64_t bytes) {
   SOLVENT_RETURN_IF_ERROR(
       Check(cudaMallocFromPoolAsync(&memory, bytes, pool_, context().stream),
             "allocate device memory"));
+  return Own(memory);
+}
+
+DeviceBuffer CudaStream::Own(void* memory) {
   return DeviceBuffer(memory, [this](void* owned) {
     LogIfError(
         Check(cudaFreeAsync(owned, context().stream), "free device memory"));

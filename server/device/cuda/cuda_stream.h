@@ -23,6 +23,9 @@ class CudaStream final : public Stream {
   ~CudaStream() override;
 
   absl::StatusOr<DeviceBuffer> Allocate(int64_t bytes) override;
+  DeviceBuffer Adopt(DeviceBuffer buffer) override {
+    return Own(buffer.release());
+  }
   absl::StatusOr<kernels::DeviceSpan> Borrow(kernels::HostSpan staged) override;
   absl::Status CopyIn(kernels::HostSpan from, kernels::DeviceSpan to) override;
   absl::Status CopyOut(kernels::DeviceSpan from, kernels::HostSpan to) override;
@@ -38,6 +41,8 @@ class CudaStream final : public Stream {
 
  private:
   explicit CudaStream(cudaMemPool_t pool) : pool_(pool) {}
+
+  DeviceBuffer Own(void* memory);
 
   OwnerThread owner_;
   cudaMemPool_t pool_;

@@ -1,10 +1,12 @@
 #ifndef SOLVENT_SERVER_RPC_TRANSPORT_UNARY_CALL_H_
 #define SOLVENT_SERVER_RPC_TRANSPORT_UNARY_CALL_H_
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <utility>
 
+#include <grpcpp/alarm.h>
 #include <grpcpp/support/async_unary_call.h>
 
 #include "server/rpc/transport/call.h"
@@ -49,14 +51,29 @@ class UnaryCall final : public Call {
               std::function<void()> sent = nullptr) {
     // The queue's thread may drop the tag before gRPC returns.
     const std::shared_ptr<Call> self = shared_from_this();
-    Tag* tag = new Tag([self, sent = std::move(sent)](bool) {
+    Tag* tag = new Tag([this, self, sent = std::move(sent)](bool) {
+      if (reading_limit_) reading_limit_->Cancel();
       if (sent) sent();
     });
     if (status.ok()) {
-      writer_.Finish(response, grpc::Status::OK, tag);
+      // gRPC makes its own copy, and a slow client may hold that for long.
+      writer_.Finish(Response(std::move(response)), grpc::Status::OK, tag);
     } else {
       writer_.FinishWithError(ToGrpc(status), tag);
     }
+  }
+
+  // Before Finish, for a large response. `over` runs, on a queue's thread, when
+  // that has been sent, or when the client has taken `limit` over it and has
+  // been cancelled.
+  void LimitReading(Clock::duration limit, std::function<void()> over) {
+    reading_limit_ = std::make_unique<grpc::Alarm>();
+    reading_limit_->Set(&queue(), std::chrono::system_clock::now() + limit,
+                        new Tag([this, self = shared_from_this(),
+                                 over = std::move(over)](bool expired) {
+                          if (expired) context().TryCancel();
+                          over();
+                        }));
   }
 
   Request request;
@@ -64,6 +81,7 @@ class UnaryCall final : public Call {
 
  private:
   Writer writer_;
+  std::unique_ptr<grpc::Alarm> reading_limit_;
 };
 
 // Serves one method of a generated asynchronous service, given its Request

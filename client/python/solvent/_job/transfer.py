@@ -23,6 +23,7 @@ from solvent._rpc.leases import Lease
 from solvent._rpc.scope import Scope
 from solvent._rpc.session import Session
 from solvent.v1 import resident_pb2
+from solvent.v1.job_pb2 import JobOptions
 from solvent.v1.service_pb2 import RunResponse, RunStreamRequest, RunStreamResponse
 
 
@@ -65,7 +66,7 @@ class Transfer:
 
             def receive(wire: bytes) -> None:
                 reply, data = unframe(RunStreamResponse, wire)
-                due.update(reply.outputs)
+                due.update(reply.output_specs)
                 if data:
                     sinks[reply.output].write(data)
                     if reply.output not in job.checks:
@@ -90,7 +91,9 @@ class Transfer:
         request = resident_pb2.CreateArrayRequest(
             dtype=DTYPE_CODES[source.dtype],
             shape=source.shape,
-            device=device,
+            job=JobOptions(
+                priority=self.settings.priority, client_id=self.session.client_id, device=device
+            ),
             idempotency_key=new_idempotency_key(),
         )
         try:

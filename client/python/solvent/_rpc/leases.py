@@ -182,7 +182,7 @@ class LeaseKeeper:
                 request = resident_pb2.RenewArraysRequest(handles=batch)
                 reply = self._session.connection.call(RENEW_ARRAYS, request, housekeeping_scope())
                 self._lease_seconds = reply.lease_seconds
-                self._held.difference_update(list(reply.missing))
+                self._held.difference_update(list(reply.missing_handles))
         except Error:
             return False
         return True

@@ -12,37 +12,38 @@ _sym_db = _symbol_database.Default()
 
 
 from solvent.v1 import array_pb2 as solvent_dot_v1_dot_array__pb2
+from solvent.v1 import job_pb2 as solvent_dot_v1_dot_job__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19solvent/v1/resident.proto\x12\nsolvent.v1\x1a\x16solvent/v1/array.proto\"n\n\x12\x43reateArrayRequest\x12 \n\x05\x64type\x18\x01 \x01(\x0e\x32\x11.solvent.v1.Dtype\x12\r\n\x05shape\x18\x02 \x03(\x03\x12\x0e\n\x06\x64\x65vice\x18\x03 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"?\n\x13\x43reateArrayResponse\x12(\n\x05\x61rray\x18\x01 \x01(\x0b\x32\x19.solvent.v1.ResidentArray\"A\n\x11WriteArrayRequest\x12\x0e\n\x06handle\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"+\n\x12WriteArrayResponse\x12\x15\n\rwritten_bytes\x18\x01 \x01(\x03\"\"\n\x10SealArrayRequest\x12\x0e\n\x06handle\x18\x01 \x01(\t\"=\n\x11SealArrayResponse\x12(\n\x05\x61rray\x18\x01 \x01(\x0b\x32\x19.solvent.v1.ResidentArray\"B\n\x10ReadArrayRequest\x12\x0e\n\x06handle\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x03\"!\n\x11ReadArrayResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"%\n\x12RenewArraysRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\"=\n\x13RenewArraysResponse\x12\x15\n\rlease_seconds\x18\x01 \x01(\x01\x12\x0f\n\x07missing\x18\x02 \x03(\t\"\'\n\x14ReleaseArraysRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\"\x17\n\x15ReleaseArraysResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19solvent/v1/resident.proto\x12\nsolvent.v1\x1a\x16solvent/v1/array.proto\x1a\x14solvent/v1/job.proto\"\x83\x01\n\x12\x43reateArrayRequest\x12 \n\x05\x64type\x18\x01 \x01(\x0e\x32\x11.solvent.v1.Dtype\x12\r\n\x05shape\x18\x02 \x03(\x03\x12#\n\x03job\x18\x03 \x01(\x0b\x32\x16.solvent.v1.JobOptions\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"f\n\x13\x43reateArrayResponse\x12(\n\x05\x61rray\x18\x01 \x01(\x0b\x32\x19.solvent.v1.ResidentArray\x12%\n\x06report\x18\x02 \x01(\x0b\x32\x15.solvent.v1.JobReport\"A\n\x11WriteArrayRequest\x12\x0e\n\x06handle\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"+\n\x12WriteArrayResponse\x12\x15\n\rwritten_bytes\x18\x01 \x01(\x03\"\"\n\x10SealArrayRequest\x12\x0e\n\x06handle\x18\x01 \x01(\t\"=\n\x11SealArrayResponse\x12(\n\x05\x61rray\x18\x01 \x01(\x0b\x32\x19.solvent.v1.ResidentArray\"R\n\x10ReadArrayRequest\x12\x0e\n\x06handle\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x13\n\x06length\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\t\n\x07_length\"!\n\x11ReadArrayResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"%\n\x12RenewArraysRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\"E\n\x13RenewArraysResponse\x12\x15\n\rlease_seconds\x18\x01 \x01(\x01\x12\x17\n\x0fmissing_handles\x18\x02 \x03(\t\"\'\n\x14ReleaseArraysRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\"\x17\n\x15ReleaseArraysResponseb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'solvent.v1.resident_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _CREATEARRAYREQUEST._serialized_start=65
-  _CREATEARRAYREQUEST._serialized_end=175
-  _CREATEARRAYRESPONSE._serialized_start=177
-  _CREATEARRAYRESPONSE._serialized_end=240
-  _WRITEARRAYREQUEST._serialized_start=242
-  _WRITEARRAYREQUEST._serialized_end=307
-  _WRITEARRAYRESPONSE._serialized_start=309
-  _WRITEARRAYRESPONSE._serialized_end=352
-  _SEALARRAYREQUEST._serialized_start=354
-  _SEALARRAYREQUEST._serialized_end=388
-  _SEALARRAYRESPONSE._serialized_start=390
-  _SEALARRAYRESPONSE._serialized_end=451
-  _READARRAYREQUEST._serialized_start=453
-  _READARRAYREQUEST._serialized_end=519
-  _READARRAYRESPONSE._serialized_start=521
-  _READARRAYRESPONSE._serialized_end=554
-  _RENEWARRAYSREQUEST._serialized_start=556
-  _RENEWARRAYSREQUEST._serialized_end=593
-  _RENEWARRAYSRESPONSE._serialized_start=595
-  _RENEWARRAYSRESPONSE._serialized_end=656
-  _RELEASEARRAYSREQUEST._serialized_start=658
-  _RELEASEARRAYSREQUEST._serialized_end=697
-  _RELEASEARRAYSRESPONSE._serialized_start=699
-  _RELEASEARRAYSRESPONSE._serialized_end=722
+  _CREATEARRAYREQUEST._serialized_start=88
+  _CREATEARRAYREQUEST._serialized_end=219
+  _CREATEARRAYRESPONSE._serialized_start=221
+  _CREATEARRAYRESPONSE._serialized_end=323
+  _WRITEARRAYREQUEST._serialized_start=325
+  _WRITEARRAYREQUEST._serialized_end=390
+  _WRITEARRAYRESPONSE._serialized_start=392
+  _WRITEARRAYRESPONSE._serialized_end=435
+  _SEALARRAYREQUEST._serialized_start=437
+  _SEALARRAYREQUEST._serialized_end=471
+  _SEALARRAYRESPONSE._serialized_start=473
+  _SEALARRAYRESPONSE._serialized_end=534
+  _READARRAYREQUEST._serialized_start=536
+  _READARRAYREQUEST._serialized_end=618
+  _READARRAYRESPONSE._serialized_start=620
+  _READARRAYRESPONSE._serialized_end=653
+  _RENEWARRAYSREQUEST._serialized_start=655
+  _RENEWARRAYSREQUEST._serialized_end=692
+  _RENEWARRAYSRESPONSE._serialized_start=694
+  _RENEWARRAYSRESPONSE._serialized_end=763
+  _RELEASEARRAYSREQUEST._serialized_start=765
+  _RELEASEARRAYSREQUEST._serialized_end=804
+  _RELEASEARRAYSRESPONSE._serialized_start=806
+  _RELEASEARRAYSRESPONSE._serialized_end=829
 # @@protoc_insertion_point(module_scope)

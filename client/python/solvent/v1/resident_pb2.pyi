@@ -1,5 +1,6 @@
 # mypy: ignore-errors
 from solvent.v1 import array_pb2 as _array_pb2
+from solvent.v1 import job_pb2 as _job_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -8,22 +9,24 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CreateArrayRequest(_message.Message):
-    __slots__ = ["device", "dtype", "idempotency_key", "shape"]
-    DEVICE_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ["dtype", "idempotency_key", "job", "shape"]
     DTYPE_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
-    device: str
     dtype: _array_pb2.Dtype
     idempotency_key: str
+    job: _job_pb2.JobOptions
     shape: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, dtype: _Optional[_Union[_array_pb2.Dtype, str]] = ..., shape: _Optional[_Iterable[int]] = ..., device: _Optional[str] = ..., idempotency_key: _Optional[str] = ...) -> None: ...
+    def __init__(self, dtype: _Optional[_Union[_array_pb2.Dtype, str]] = ..., shape: _Optional[_Iterable[int]] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ..., idempotency_key: _Optional[str] = ...) -> None: ...
 
 class CreateArrayResponse(_message.Message):
-    __slots__ = ["array"]
+    __slots__ = ["array", "report"]
     ARRAY_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
     array: _array_pb2.ResidentArray
-    def __init__(self, array: _Optional[_Union[_array_pb2.ResidentArray, _Mapping]] = ...) -> None: ...
+    report: _job_pb2.JobReport
+    def __init__(self, array: _Optional[_Union[_array_pb2.ResidentArray, _Mapping]] = ..., report: _Optional[_Union[_job_pb2.JobReport, _Mapping]] = ...) -> None: ...
 
 class ReadArrayRequest(_message.Message):
     __slots__ = ["handle", "length", "offset"]
@@ -58,12 +61,12 @@ class RenewArraysRequest(_message.Message):
     def __init__(self, handles: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RenewArraysResponse(_message.Message):
-    __slots__ = ["lease_seconds", "missing"]
+    __slots__ = ["lease_seconds", "missing_handles"]
     LEASE_SECONDS_FIELD_NUMBER: _ClassVar[int]
-    MISSING_FIELD_NUMBER: _ClassVar[int]
+    MISSING_HANDLES_FIELD_NUMBER: _ClassVar[int]
     lease_seconds: float
-    missing: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, lease_seconds: _Optional[float] = ..., missing: _Optional[_Iterable[str]] = ...) -> None: ...
+    missing_handles: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, lease_seconds: _Optional[float] = ..., missing_handles: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SealArrayRequest(_message.Message):
     __slots__ = ["handle"]

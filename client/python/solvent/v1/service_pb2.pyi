@@ -1,5 +1,6 @@
 # mypy: ignore-errors
 from solvent.v1 import array_pb2 as _array_pb2
+from solvent.v1 import job_pb2 as _job_pb2
 from solvent.v1 import operations_pb2 as _operations_pb2
 from solvent.v1 import resident_pb2 as _resident_pb2
 from google.protobuf.internal import containers as _containers
@@ -12,10 +13,6 @@ DESCRIPTOR: _descriptor.FileDescriptor
 DEVICE_KIND_CPU: DeviceKind
 DEVICE_KIND_CUDA: DeviceKind
 DEVICE_KIND_UNSPECIFIED: DeviceKind
-PRIORITY_HIGH: Priority
-PRIORITY_LOW: Priority
-PRIORITY_NORMAL: Priority
-PRIORITY_UNSPECIFIED: Priority
 
 class DescribeRequest(_message.Message):
     __slots__ = []
@@ -67,30 +64,6 @@ class Device(_message.Message):
     uuid: str
     def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[DeviceKind, str]] = ..., model: _Optional[str] = ..., uuid: _Optional[str] = ..., cores: _Optional[_Iterable[int]] = ..., pool_limit_bytes: _Optional[int] = ..., pool_used_bytes: _Optional[int] = ..., running_jobs: _Optional[int] = ..., finished_jobs: _Optional[int] = ..., busy_seconds: _Optional[float] = ..., resident_bytes: _Optional[int] = ..., resident_limit_bytes: _Optional[int] = ...) -> None: ...
 
-class JobOptions(_message.Message):
-    __slots__ = ["client_id", "device", "priority"]
-    CLIENT_ID_FIELD_NUMBER: _ClassVar[int]
-    DEVICE_FIELD_NUMBER: _ClassVar[int]
-    PRIORITY_FIELD_NUMBER: _ClassVar[int]
-    client_id: str
-    device: str
-    priority: Priority
-    def __init__(self, priority: _Optional[_Union[Priority, str]] = ..., client_id: _Optional[str] = ..., device: _Optional[str] = ...) -> None: ...
-
-class JobReport(_message.Message):
-    __slots__ = ["compute_seconds", "device", "launch_jobs", "queue_seconds", "transfer_seconds"]
-    COMPUTE_SECONDS_FIELD_NUMBER: _ClassVar[int]
-    DEVICE_FIELD_NUMBER: _ClassVar[int]
-    LAUNCH_JOBS_FIELD_NUMBER: _ClassVar[int]
-    QUEUE_SECONDS_FIELD_NUMBER: _ClassVar[int]
-    TRANSFER_SECONDS_FIELD_NUMBER: _ClassVar[int]
-    compute_seconds: float
-    device: str
-    launch_jobs: int
-    queue_seconds: float
-    transfer_seconds: float
-    def __init__(self, device: _Optional[str] = ..., queue_seconds: _Optional[float] = ..., transfer_seconds: _Optional[float] = ..., compute_seconds: _Optional[float] = ..., launch_jobs: _Optional[int] = ...) -> None: ...
-
 class Limits(_message.Message):
     __slots__ = ["array_ttl_seconds", "max_inputs", "max_matrix_elements", "max_message_bytes", "max_queue_bytes", "max_queue_jobs", "max_rank", "max_steps", "stall_timeout_seconds"]
     ARRAY_TTL_SECONDS_FIELD_NUMBER: _ClassVar[int]
@@ -113,29 +86,23 @@ class Limits(_message.Message):
     stall_timeout_seconds: float
     def __init__(self, max_message_bytes: _Optional[int] = ..., max_rank: _Optional[int] = ..., max_steps: _Optional[int] = ..., max_queue_jobs: _Optional[int] = ..., max_queue_bytes: _Optional[int] = ..., max_inputs: _Optional[int] = ..., max_matrix_elements: _Optional[int] = ..., array_ttl_seconds: _Optional[float] = ..., stall_timeout_seconds: _Optional[float] = ...) -> None: ...
 
-class Progress(_message.Message):
-    __slots__ = ["fraction"]
-    FRACTION_FIELD_NUMBER: _ClassVar[int]
-    fraction: float
-    def __init__(self, fraction: _Optional[float] = ...) -> None: ...
-
 class ReduceRequest(_message.Message):
     __slots__ = ["job", "options", "x"]
     JOB_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
-    job: JobOptions
+    job: _job_pb2.JobOptions
     options: _operations_pb2.ReduceOptions
     x: _array_pb2.Array
-    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.ReduceOptions, _Mapping]] = ..., job: _Optional[_Union[JobOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.ReduceOptions, _Mapping]] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ...) -> None: ...
 
 class ReduceResponse(_message.Message):
     __slots__ = ["report", "result"]
     REPORT_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
-    report: JobReport
+    report: _job_pb2.JobReport
     result: _array_pb2.Array
-    def __init__(self, result: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
+    def __init__(self, result: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[_job_pb2.JobReport, _Mapping]] = ...) -> None: ...
 
 class RunRequest(_message.Message):
     __slots__ = ["checks", "idempotency_key", "inputs", "job", "keep", "outputs", "steps"]
@@ -156,11 +123,11 @@ class RunRequest(_message.Message):
     checks: _containers.RepeatedScalarFieldContainer[str]
     idempotency_key: str
     inputs: _containers.MessageMap[str, _array_pb2.Array]
-    job: JobOptions
+    job: _job_pb2.JobOptions
     keep: _containers.RepeatedScalarFieldContainer[str]
     outputs: _containers.RepeatedScalarFieldContainer[str]
     steps: _containers.RepeatedCompositeFieldContainer[_operations_pb2.Step]
-    def __init__(self, inputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., steps: _Optional[_Iterable[_Union[_operations_pb2.Step, _Mapping]]] = ..., outputs: _Optional[_Iterable[str]] = ..., checks: _Optional[_Iterable[str]] = ..., keep: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., job: _Optional[_Union[JobOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, inputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., steps: _Optional[_Iterable[_Union[_operations_pb2.Step, _Mapping]]] = ..., outputs: _Optional[_Iterable[str]] = ..., checks: _Optional[_Iterable[str]] = ..., keep: _Optional[_Iterable[str]] = ..., idempotency_key: _Optional[str] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ...) -> None: ...
 
 class RunResponse(_message.Message):
     __slots__ = ["kept", "outputs", "report"]
@@ -183,8 +150,8 @@ class RunResponse(_message.Message):
     REPORT_FIELD_NUMBER: _ClassVar[int]
     kept: _containers.MessageMap[str, _array_pb2.ResidentArray]
     outputs: _containers.MessageMap[str, _array_pb2.Array]
-    report: JobReport
-    def __init__(self, outputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ..., kept: _Optional[_Mapping[str, _array_pb2.ResidentArray]] = ...) -> None: ...
+    report: _job_pb2.JobReport
+    def __init__(self, outputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., report: _Optional[_Union[_job_pb2.JobReport, _Mapping]] = ..., kept: _Optional[_Mapping[str, _array_pb2.ResidentArray]] = ...) -> None: ...
 
 class RunStreamRequest(_message.Message):
     __slots__ = ["data", "input", "run"]
@@ -197,8 +164,8 @@ class RunStreamRequest(_message.Message):
     def __init__(self, run: _Optional[_Union[RunRequest, _Mapping]] = ..., input: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class RunStreamResponse(_message.Message):
-    __slots__ = ["data", "output", "outputs", "progress", "result"]
-    class OutputsEntry(_message.Message):
+    __slots__ = ["data", "output", "output_specs", "progress", "result"]
+    class OutputSpecsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -206,16 +173,16 @@ class RunStreamResponse(_message.Message):
         value: _array_pb2.Array
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_array_pb2.Array, _Mapping]] = ...) -> None: ...
     DATA_FIELD_NUMBER: _ClassVar[int]
-    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_SPECS_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     data: bytes
     output: str
-    outputs: _containers.MessageMap[str, _array_pb2.Array]
-    progress: Progress
+    output_specs: _containers.MessageMap[str, _array_pb2.Array]
+    progress: _job_pb2.Progress
     result: RunResponse
-    def __init__(self, progress: _Optional[_Union[Progress, _Mapping]] = ..., outputs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., output: _Optional[str] = ..., data: _Optional[bytes] = ..., result: _Optional[_Union[RunResponse, _Mapping]] = ...) -> None: ...
+    def __init__(self, progress: _Optional[_Union[_job_pb2.Progress, _Mapping]] = ..., output_specs: _Optional[_Mapping[str, _array_pb2.Array]] = ..., output: _Optional[str] = ..., data: _Optional[bytes] = ..., result: _Optional[_Union[RunResponse, _Mapping]] = ...) -> None: ...
 
 class SolveRequest(_message.Message):
     __slots__ = ["a", "b", "job", "options"]
@@ -225,22 +192,19 @@ class SolveRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     a: _array_pb2.Array
     b: _array_pb2.Array
-    job: JobOptions
+    job: _job_pb2.JobOptions
     options: _operations_pb2.SolveOptions
-    def __init__(self, a: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., b: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.SolveOptions, _Mapping]] = ..., job: _Optional[_Union[JobOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, a: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., b: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.SolveOptions, _Mapping]] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ...) -> None: ...
 
 class SolveResponse(_message.Message):
     __slots__ = ["report", "status", "x"]
     REPORT_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
-    report: JobReport
+    report: _job_pb2.JobReport
     status: _array_pb2.Array
     x: _array_pb2.Array
-    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., status: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[JobReport, _Mapping]] = ...) -> None: ...
-
-class Priority(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
-    __slots__ = []
+    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., status: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[_job_pb2.JobReport, _Mapping]] = ...) -> None: ...
 
 class DeviceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -1,10 +1,14 @@
-#include "server/rpc/transport/hang_up.h"
+#include "server/rpc/transport/sockets.h"
 
+#include <linux/sockios.h>
 #include <netinet/in.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include <absl/strings/numbers.h>
 
@@ -30,19 +34,33 @@ std::optional<int> LocalPort(int descriptor) {
   }
 }
 
-}  // namespace
-
 // gRPC does not hand out its sockets, so they are found among the open files.
-void HangUp(int port) {
+// Any may close by itself meanwhile.
+std::vector<int> SocketsOn(int port) {
+  std::vector<int> sockets;
   std::error_code error;
   for (std::filesystem::directory_iterator file("/proc/self/fd", error), end;
        !error && file != end; file.increment(error)) {
     int descriptor = -1;
     if (absl::SimpleAtoi(file->path().filename().string(), &descriptor) &&
         LocalPort(descriptor) == port) {
-      shutdown(descriptor, SHUT_RDWR);  // It may have closed by itself.
+      sockets.push_back(descriptor);
     }
   }
+  return sockets;
+}
+
+}  // namespace
+
+bool HasBytesInTransit(int port) {
+  return std::ranges::any_of(SocketsOn(port), [](int socket) {
+    int bytes = 0;
+    return ioctl(socket, SIOCOUTQ, &bytes) == 0 && bytes > 0;
+  });
+}
+
+void HangUp(int port) {
+  for (const int socket : SocketsOn(port)) shutdown(socket, SHUT_RDWR);
 }
 
 }  // namespace solvent::server
