@@ -64,15 +64,15 @@ def endless_solve(bin_dir, start_server, tmp_path, monkeypatch):
 
         def start(stderr):
             command = [bin_dir / "solvent", "--server", server.address, "solve", a, b]
-            process = subprocess.Popen(
-                [*command, "-o", "x.npy"],
-                stderr=stderr,
-                # A test run in the background inherits an ignored SIGINT.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            )
+            # A test run in the background inherits an ignored SIGINT. A preexec_fn cannot undo
+            # that: it makes Python fork, and grpcio's fork handlers can abort the child.
+            command = ["env", "--default-signal=INT", *command, "-o", "x.npy"]
+            process = subprocess.Popen(command, stderr=stderr)
             stack.enter_context(process)
             stack.callback(process.kill)
-            wait_until(lambda: "running_jobs" in holdings(stub), "the job starting")
+            # The upload is a job too, but it runs before its array has a handle.
+            at_work = {"running_jobs", "resident_arrays"}
+            wait_until(lambda: at_work <= holdings(stub).keys(), "the job starting")
             return process, stub
 
         yield start
