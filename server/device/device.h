@@ -62,9 +62,11 @@ class Device {
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
-  // Where the hardware can choose, the work of stream 0 goes first.
   virtual Stream& stream(int index) = 0;
-  // One more than info() counts, so that arrays move while every job computes.
+  // Two more than info() counts. The work of this one goes first, where the
+  // hardware can choose.
+  virtual Stream& urgent_stream() = 0;
+  // On this one, arrays move while every job computes.
   virtual Stream& transfer_stream() = 0;
 };
 

@@ -17,7 +17,9 @@ namespace {
 
 // Asleep with work in flight, it looks again after a tenth of the time so far.
 constexpr std::chrono::milliseconds kLongestNap(1);
-constexpr double kBriefSeconds = 1e-3;
+// The urgent stream takes only launches as brief as the gaps between them, or a
+// flood on it would starve the other streams.
+constexpr double kBriefSeconds = 5e-5;
 
 }  // namespace
 
@@ -33,7 +35,7 @@ struct Worker::Shop {
 
   ArrayStore store;
   Mover mover;
-  std::deque<Lane> lanes;
+  std::deque<Lane> lanes;     // The urgent one, and then one for each slot.
   std::vector<Order> orders;  // Kept for its capacity.
 };
 
@@ -68,7 +70,7 @@ void Worker::Send(Order order) {
 }
 
 int64_t Worker::launch_bytes() const {
-  return staging_.own.size / info_.streams / kernels::kAlignment *
+  return staging_.own.size / (info_.streams + 1) / kernels::kAlignment *
          kernels::kAlignment;
 }
 
@@ -89,11 +91,12 @@ void Worker::Main(std::promise<absl::Status> opened) {
 
 void Worker::Serve(Device& device) {
   Shop shop(device);
-  for (int i = 0; i < info_.streams; ++i) {
+  for (int i = 0; i <= info_.streams; ++i) {
     const kernels::HostSpan staging{staging_.own.data + i * launch_bytes(),
                                     launch_bytes()};
-    shop.lanes.emplace_back(info_, device.stream(i), staging, shop.store,
-                            busy_);
+    shop.lanes.emplace_back(
+        info_, i == 0 ? device.urgent_stream() : device.stream(i - 1), staging,
+        shop.store, busy_);
   }
 
   Clock::time_point last_event = Clock::now();
@@ -139,18 +142,15 @@ bool Worker::TakeOrders(Shop& shop) {
 
 void Worker::Begin(Launch launch, Shop& shop) {
   const Clock::time_point now = Clock::now();
+  double seconds = 0;
   for (Job* job : launch) {
+    seconds += job->estimated_seconds;
     job->report.device = name();
     job->report.queue_seconds += SecondsBetween(job->submitted, now);
   }
-  // The first lane's stream goes first, so all but brief jobs leave it for
-  // last.
-  Lane& lane = launch.front()->estimated_seconds <= kBriefSeconds
-                   ? *std::find_if(shop.lanes.begin(), shop.lanes.end(),
-                                   std::mem_fn(&Lane::idle))
-                   : *std::find_if(shop.lanes.rbegin(), shop.lanes.rend(),
-                                   std::mem_fn(&Lane::idle));
-  lane.Start(std::move(launch));
+  const auto first = shop.lanes.begin() + (seconds <= kBriefSeconds ? 0 : 1);
+  std::ranges::find_if(first, shop.lanes.end(), &Lane::idle)
+      ->Start(std::move(launch));
 }
 
 bool Worker::Pause(bool work_in_flight, Clock::duration quiet_for) {

@@ -128,13 +128,14 @@ class FakeHardware::FakeDevice final : public Device {
               .memory_bytes = hardware.options_.memory_bytes,
               .streams = hardware.options_.streams,
               .in_place_bytes = hardware.options_.in_place_bytes},
-        streams_(info_.streams + 1, FakeStream(hardware)) {
+        streams_(info_.streams + 2, FakeStream(hardware)) {
     hardware_.Journal("open");
   }
   ~FakeDevice() override { hardware_.Journal("close"); }
 
   const DeviceInfo& info() const override { return info_; }
   Stream& stream(int index) override { return streams_.at(index); }
+  Stream& urgent_stream() override { return streams_.at(info_.streams); }
   Stream& transfer_stream() override { return streams_.back(); }
 
  private:

@@ -53,6 +53,7 @@ class CpuDevice final : public Device, private Stream {
 
   const DeviceInfo& info() const override { return info_; }
   Stream& stream(int) override { return *this; }
+  Stream& urgent_stream() override { return *this; }
   Stream& transfer_stream() override { return *this; }
 
  private:

@@ -85,10 +85,10 @@ class CudaDevice final : public Device {
 
     if (options.pins_staging) SOLVENT_RETURN_IF_ERROR(Pin(staging));
     SOLVENT_RETURN_IF_ERROR(CreatePool(options.ordinal));
-    for (int i = 0; i < kStreams; ++i) {
+    for (int i = 0; i <= kStreams; ++i) {
       SOLVENT_ASSIGN_OR_RETURN(
           streams_.emplace_back(),
-          CudaStream::Create(pool_.get(), /*urgent=*/i == 0));
+          CudaStream::Create(pool_.get(), /*urgent=*/i == kStreams));
       SOLVENT_RETURN_IF_ERROR(WarmUp(*streams_.back()));
     }
     SOLVENT_ASSIGN_OR_RETURN(transfer_stream_, CudaStream::Create(pool_.get()));
@@ -97,6 +97,7 @@ class CudaDevice final : public Device {
 
   const DeviceInfo& info() const override { return info_; }
   Stream& stream(int index) override { return *streams_[index]; }
+  Stream& urgent_stream() override { return *streams_.back(); }
   Stream& transfer_stream() override { return *transfer_stream_; }
 
  private:
