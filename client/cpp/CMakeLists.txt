@@ -15,4 +15,4 @@ solvent_library(solvent_client
 target_include_directories(solvent_client PUBLIC include)
 target_compile_features(solvent_client PUBLIC cxx_std_20)
 target_link_libraries(solvent_client PRIVATE
-  solvent_proto absl::cord absl::random_random absl::strings Threads::Threads)
+  solvent_proto absl::base absl::cord absl::random_random absl::strings Threads::Threads)

@@ -97,7 +97,9 @@ TEST_F(LeasesTest, ReleaseEndsEveryCopyOnce) {
   copy.Release();
   EXPECT_EQ(copy.shape(), x_.shape());
   EXPECT_TRUE(Eventually([&] { return server_.record().arrays.empty(); }));
-  client_.reset();
+  // The thread that renews this one has by then sent every release.
+  const RemoteArray later = client_->Upload(x_).value();
+  EXPECT_TRUE(IsRenewed("fake-2"));
   EXPECT_THAT(server_.record().releases, ElementsAre(Pair("fake-1", 1)));
 }
 

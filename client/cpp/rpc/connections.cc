@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/base/internal/sysinfo.h>
 #include <absl/strings/match.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
@@ -40,6 +41,10 @@ Connection::Connection(const std::string& address)
     : channel(MakeChannel(address)), stub(channel) {}
 
 Connections::Connections(const std::string& address, int count) {
+  // Abseil looks this up, in a file that is seldom there, when threads first
+  // contend for a mutex. If that is while they open connections, gRPC 1.51
+  // takes the stray errno for connect's, and fails the call.
+  absl::base_internal::NominalCPUFrequency();
   for (int i = 0; i < count; ++i) connections_.emplace_back(address);
 }
 
