@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/str_cat.h>
 #include <gtest/gtest.h>
 
 #include "solvent/v1/resident.pb.h"
@@ -63,8 +64,8 @@ TEST(PayloadTest, TakesFieldsInAnyOrderAndSkipsUnknownOnes) {
       "\x68\x81\x01";
   const std::string data = Wire("", 0, std::string(300, 'd') + "end");
   for (const std::string& wire :
-       {std::string(), data, data + Wire("h", -1, ""), unknown + data + unknown,
-        Wire("h", 7, "earlier") + data}) {
+       {std::string(), data, data + Wire("h", -1, ""),
+        absl::StrCat(unknown, data, unknown), Wire("h", 7, "earlier") + data}) {
     EXPECT_TRUE(ParsesAsProtobufDoes(wire, random));
   }
 }
