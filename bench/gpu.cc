@@ -56,10 +56,21 @@ absl::StatusOr<DeviceSpan> Gpu::Allocate(int64_t bytes) {
 
 absl::StatusOr<DeviceSpan> Gpu::Random(const kernels::ArraySpec& spec) {
   SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan span, Allocate(spec.bytes()));
-  SOLVENT_RETURN_IF_ERROR(WithFloatType(spec.dtype(), [&]<typename T>(T) {
-    return FillRandom(context(), span.as<T>(), spec.elements(),
+  SOLVENT_RETURN_IF_ERROR(WithInexactType(spec.dtype(), [&]<typename T>(T) {
+    using Real = kernels::RealOf<T>;
+    return FillRandom(context(), span.as<Real>(), spec.bytes() / sizeof(Real),
                       buffers_.size());
   }));
+  return span;
+}
+
+absl::StatusOr<DeviceSpan> Gpu::UploadBytes(const void* data, int64_t bytes) {
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan span, Allocate(bytes));
+  SOLVENT_RETURN_IF_ERROR(
+      Check(cudaMemcpyAsync(span.data, data, bytes, cudaMemcpyHostToDevice,
+                            context().stream),
+            "upload"));
+  SOLVENT_RETURN_IF_ERROR(stream().WaitUntilIdle());
   return span;
 }
 

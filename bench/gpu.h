@@ -26,9 +26,13 @@ class Gpu {
   const std::string& model() const { return device_->info().model; }
   kernels::CudaContext context() { return stream().context(); }
 
-  // Memory from these three lasts until FreeAll.
+  // Memory from these four lasts until FreeAll.
   absl::StatusOr<kernels::DeviceSpan> Allocate(int64_t bytes);
   absl::StatusOr<kernels::DeviceSpan> Random(const kernels::ArraySpec& spec);
+  template <typename T>
+  absl::StatusOr<kernels::DeviceSpan> Upload(const std::vector<T>& values) {
+    return UploadBytes(values.data(), values.size() * sizeof(T));
+  }
   template <typename T>
   absl::StatusOr<const T*> Download(kernels::DeviceSpan span) {
     const absl::StatusOr<std::byte*> bytes = DownloadBytes(span);
@@ -55,6 +59,8 @@ class Gpu {
   server::CudaStream& stream() {
     return static_cast<server::CudaStream&>(device_->stream(0));
   }
+  absl::StatusOr<kernels::DeviceSpan> UploadBytes(const void* data,
+                                                  int64_t bytes);
   absl::StatusOr<std::byte*> DownloadBytes(kernels::DeviceSpan span);
 
   std::unique_ptr<server::HostPool> host_;

@@ -3,35 +3,24 @@
 #ifndef SOLVENT_BENCH_KERNEL_CASES_H_
 #define SOLVENT_BENCH_KERNEL_CASES_H_
 
-#include <cstdint>
+#include <functional>
+#include <string>
 
 #include <absl/status/statusor.h>
 
 #include "bench/case.h"
 #include "bench/gpu.h"
-#include "kernels/core/array_spec.h"
-#include "kernels/reduce/reduce.h"
 
 namespace solvent::bench {
 
-struct SolveCase {
-  enum class Peer { kCublasBatched, kCusolver };
+using KernelCase = std::function<absl::StatusOr<Measurement>(Gpu&)>;
 
-  kernels::Dtype dtype;
-  int order;
-  int systems;
-  Peer peer;
-};
-
-// The peer is cub::DeviceReduce::Sum over the same bytes.
-struct ReduceCase {
-  kernels::Dtype dtype;
-  kernels::Reduction reduction;  // kSum, kVar or kArgmin.
-  int64_t row_length = 0;        // Zero means one row.
-};
-
-absl::StatusOr<Measurement> Measure(Gpu& gpu, const SolveCase& solve);
-absl::StatusOr<Measurement> Measure(Gpu& gpu, const ReduceCase& reduce);
+// Each is null unless `name` is one of its file's cases.
+KernelCase FindSolveCase(const std::string& name);
+KernelCase FindRaggedCase(const std::string& name);
+KernelCase FindTridiagonalCase(const std::string& name);
+KernelCase FindReduceCase(const std::string& name);
+KernelCase FindSegmentCase(const std::string& name);
 
 }  // namespace solvent::bench
 

@@ -6,12 +6,20 @@
 #include "bench/device_tools.h"
 #include "bench/kernel_cases.h"
 #include "kernels/core/errors.h"
+#include "kernels/reduce/reduce.h"
 
 namespace solvent::bench {
 namespace {
 
 using kernels::DeviceSpan;
 using kernels::Reduction;
+
+// The peer is cub::DeviceReduce::Sum over the same bytes.
+struct ReduceCase {
+  kernels::Dtype dtype;
+  Reduction reduction;     // kSum, kVar or kArgmin.
+  int64_t row_length = 0;  // Zero means one row.
+};
 
 constexpr int64_t kBytes = int64_t{2} << 30;
 
@@ -83,11 +91,23 @@ absl::StatusOr<Measurement> MeasureAs(Gpu& gpu, const ReduceCase& reduce) {
   return Measurement{ours.seconds, peer_seconds, gpu.model()};
 }
 
+KernelCase Case(const ReduceCase& reduce) {
+  return [reduce](Gpu& gpu) {
+    return WithFloatType(
+        reduce.dtype, [&]<typename T>(T) { return MeasureAs<T>(gpu, reduce); });
+  };
+}
+
 }  // namespace
 
-absl::StatusOr<Measurement> Measure(Gpu& gpu, const ReduceCase& reduce) {
-  return WithFloatType(
-      reduce.dtype, [&]<typename T>(T) { return MeasureAs<T>(gpu, reduce); });
+KernelCase FindReduceCase(const std::string& name) {
+  using enum kernels::Dtype;
+  if (name == "sum_f32") return Case({kFloat32, Reduction::kSum});
+  if (name == "sum_f64") return Case({kFloat64, Reduction::kSum});
+  if (name == "var_f32") return Case({kFloat32, Reduction::kVar});
+  if (name == "argmin_f32") return Case({kFloat32, Reduction::kArgmin});
+  if (name == "rows16_f32") return Case({kFloat32, Reduction::kSum, 16});
+  return nullptr;
 }
 
 }  // namespace solvent::bench

@@ -1,3 +1,5 @@
+#include <optional>
+#include <regex>
 #include <vector>
 
 #include "bench/backward_error.h"
@@ -6,6 +8,7 @@
 #include "kernels/cuda/check.h"
 #include "kernels/cuda/vendor_lu.h"
 #include "kernels/solve/solve.h"
+#include "kernels/solve/tuning.h"
 
 namespace solvent::bench {
 namespace {
@@ -13,6 +16,16 @@ namespace {
 using kernels::ArraySpec;
 using kernels::Check;
 using kernels::DeviceSpan;
+using kernels::Dtype;
+
+struct SolveCase {
+  enum class Peer { kCublasBatched, kCusolver };
+
+  Dtype dtype;
+  int order;
+  int systems;
+  Peer peer;
+};
 
 // The vendor's getrf and getrs at their best: they factor the row-major
 // matrices as they lie and solve transposed, and restoring the inputs that they
@@ -146,11 +159,43 @@ absl::StatusOr<Measurement> MeasureAs(Gpu& gpu, const SolveCase& solve) {
   return Measurement{ours.seconds, peer_seconds, gpu.model()};
 }
 
+// solve_DTYPE_nORDER: 2^27 matrix elements, but at most 2^22 systems; from
+// order 1,024 on, one system. With _xSYSTEMS, the peer is the library that we
+// do not choose at that size, which checks the choice.
+std::optional<SolveCase> Parse(const std::string& name) {
+  using Peer = SolveCase::Peer;
+  std::smatch parts;
+  if (!std::regex_match(
+          name, parts,
+          std::regex(
+              R"(solve_f(32|64)_n([1-9]\d{0,3})(?:_x([1-9]\d{0,6}))?)"))) {
+    return std::nullopt;
+  }
+  const Dtype dtype = parts[1] == "32" ? Dtype::kFloat32 : Dtype::kFloat64;
+  const int order = std::stoi(parts[2]);
+  if (parts[3].matched) {
+    const int systems = std::stoi(parts[3]);
+    const int64_t group =
+        kernels::LibraryGroupSize(SizeOf(dtype), order, 1, systems);
+    return SolveCase{dtype, order, systems,
+                     kernels::PreferBatched(SizeOf(dtype), order, group)
+                         ? Peer::kCusolver
+                         : Peer::kCublasBatched};
+  }
+  if (order >= 1024) return SolveCase{dtype, order, 1, Peer::kCusolver};
+  return SolveCase{dtype, order, std::min((1 << 27) / (order * order), 1 << 22),
+                   Peer::kCublasBatched};
+}
+
 }  // namespace
 
-absl::StatusOr<Measurement> Measure(Gpu& gpu, const SolveCase& solve) {
-  return WithFloatType(solve.dtype,
-                       [&]<typename T>(T) { return MeasureAs<T>(gpu, solve); });
+KernelCase FindSolveCase(const std::string& name) {
+  const std::optional<SolveCase> solve = Parse(name);
+  if (!solve) return nullptr;
+  return [solve = *solve](Gpu& gpu) {
+    return WithFloatType(
+        solve.dtype, [&]<typename T>(T) { return MeasureAs<T>(gpu, solve); });
+  };
 }
 
 }  // namespace solvent::bench

@@ -38,9 +38,9 @@ solvent_library(solvent_arrays
 
 solvent_library(solvent_ops
   SOURCES ops/array_codec.cc ops/catalogue.cc ops/request.cc
-          ops/reduce.cc ops/solve.cc
-  DEPS solvent_job solvent_proto absl::flat_hash_map
-       solvent_kernels_reduce solvent_kernels_solve)
+          ops/cast.cc ops/lstsq.cc ops/ragged.cc ops/reduce.cc ops/segments.cc ops/solve.cc
+          ops/topk.cc ops/tridiagonal.cc ops/vecdot.cc
+  DEPS solvent_job solvent_kernels solvent_proto absl::flat_hash_map)
 
 solvent_library(solvent_metrics
   SOURCES metrics/endpoint.cc metrics/job_metrics.cc metrics/load_metrics.cc metrics/nvml.cc

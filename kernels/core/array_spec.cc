@@ -23,8 +23,14 @@ DtypeInfo InfoOf(Dtype dtype) {
       return {"float32", 4};
     case Dtype::kFloat64:
       return {"float64", 8};
+    case Dtype::kComplex64:
+      return {"complex64", 8};
+    case Dtype::kComplex128:
+      return {"complex128", 16};
     case Dtype::kUint8:
       return {"uint8", 1};
+    case Dtype::kInt32:
+      return {"int32", 4};
     case Dtype::kInt64:
       return {"int64", 8};
   }
@@ -69,11 +75,42 @@ absl::StatusOr<ArraySpec> ArraySpec::Create(Dtype dtype, ShapeView shape) {
 }
 
 absl::Status CheckFloating(const char* field, const ArraySpec& array) {
-  if (array.dtype() == Dtype::kFloat32 || array.dtype() == Dtype::kFloat64) {
-    return absl::OkStatus();
-  }
+  if (IsFloating(array.dtype())) return absl::OkStatus();
   return Error(Reason::kBadDtype, field, " has dtype ", NameOf(array.dtype()),
                "; expected float32 or float64");
+}
+
+absl::Status CheckInexact(const char* field, const ArraySpec& array) {
+  if (!IsInteger(array.dtype())) return absl::OkStatus();
+  return Error(Reason::kBadDtype, field, " has dtype ", NameOf(array.dtype()),
+               "; expected float32, float64, complex64 or complex128");
+}
+
+absl::Status CheckSameDtype(const char* field, const ArraySpec& array,
+                            const char* model_field, const ArraySpec& model) {
+  if (array.dtype() == model.dtype()) return absl::OkStatus();
+  return Error(Reason::kBadDtype, field, " has dtype ", NameOf(array.dtype()),
+               "; expected ", NameOf(model.dtype()), ", as ", model_field,
+               " has");
+}
+
+absl::Status CheckOffsetsSpec(const ArraySpec& offsets) {
+  if (offsets.dtype() != Dtype::kInt64) {
+    return Error(Reason::kBadDtype, "offsets has dtype ",
+                 NameOf(offsets.dtype()), "; expected int64");
+  }
+  if (offsets.rank() == 1 && offsets.elements() > 0) return absl::OkStatus();
+  return Error(Reason::kBadShape, "offsets has shape ",
+               ShapeText(offsets.shape()),
+               "; expected a vector with one entry more than there are parts");
+}
+
+absl::Status CheckMatrixSize(const char* field, int64_t rows, int64_t columns) {
+  if (columns == 0 || rows <= kMaxMatrixElements / columns) {
+    return absl::OkStatus();
+  }
+  return Error(Reason::kLimitExceeded, field, " has matrices of ", rows, " x ",
+               columns, "; the limit is ", kMaxMatrixElements, " elements");
 }
 
 }  // namespace solvent::kernels

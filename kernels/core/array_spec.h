@@ -10,9 +10,29 @@
 #include <absl/status/statusor.h>
 #include <absl/types/span.h>
 
+#include "kernels/core/scalar.h"
+
 namespace solvent::kernels {
 
-enum class Dtype { kFloat32, kFloat64, kUint8, kInt64 };
+enum class Dtype {
+  kFloat32,
+  kFloat64,
+  kComplex64,
+  kComplex128,
+  kUint8,
+  kInt32,
+  kInt64
+};
+
+constexpr bool IsFloating(Dtype dtype) {
+  return dtype == Dtype::kFloat32 || dtype == Dtype::kFloat64;
+}
+constexpr bool IsComplex(Dtype dtype) {
+  return dtype == Dtype::kComplex64 || dtype == Dtype::kComplex128;
+}
+constexpr bool IsInteger(Dtype dtype) {
+  return !IsFloating(dtype) && !IsComplex(dtype);
+}
 
 int64_t SizeOf(Dtype dtype);
 const char* NameOf(Dtype dtype);
@@ -21,6 +41,23 @@ const char* NameOf(Dtype dtype);
 template <typename Visit>
 auto WithFloatType(Dtype dtype, Visit visit) {
   return dtype == Dtype::kFloat32 ? visit(float{}) : visit(double{});
+}
+
+// The same, for a real or a complex floating-point dtype.
+template <typename Visit>
+auto WithInexactType(Dtype dtype, Visit visit) {
+  if (IsFloating(dtype)) return WithFloatType(dtype, visit);
+  return dtype == Dtype::kComplex64 ? visit(Complex<float>{})
+                                    : visit(Complex<double>{});
+}
+
+// The same, for any dtype.
+template <typename Visit>
+auto WithType(Dtype dtype, Visit visit) {
+  if (dtype == Dtype::kUint8) return visit(uint8_t{});
+  if (dtype == Dtype::kInt32) return visit(int32_t{});
+  if (dtype == Dtype::kInt64) return visit(int64_t{});
+  return WithInexactType(dtype, visit);
 }
 
 using Shape = absl::InlinedVector<int64_t, 4>;
@@ -63,8 +100,17 @@ class ArraySpec {
   Shape shape_;
 };
 
-// An error naming `field` unless the array is float32 or float64.
+// Each is an error naming `field` unless the array's dtype is as its name says.
 absl::Status CheckFloating(const char* field, const ArraySpec& array);
+absl::Status CheckInexact(const char* field, const ArraySpec& array);
+absl::Status CheckSameDtype(const char* field, const ArraySpec& array,
+                            const char* model_field, const ArraySpec& model);
+
+// An error unless `offsets` is an int64 vector of at least one entry.
+absl::Status CheckOffsetsSpec(const ArraySpec& offsets);
+
+// An error naming `field` if its matrices are past kMaxMatrixElements.
+absl::Status CheckMatrixSize(const char* field, int64_t rows, int64_t columns);
 
 }  // namespace solvent::kernels
 

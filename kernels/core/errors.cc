@@ -28,6 +28,8 @@ ReasonInfo InfoOf(Reason reason) {
     case Reason::kUnknownOperation: return {kInvalidArgument, "UNKNOWN_OPERATION"};
     case Reason::kUnknownDevice:    return {kInvalidArgument, "UNKNOWN_DEVICE"};
     case Reason::kBadMessage:       return {kInvalidArgument, "BAD_MESSAGE"};
+    case Reason::kBadOffsets:       return {kInvalidArgument, "BAD_OFFSETS"};
+    case Reason::kIntegerOverflow:  return {kInvalidArgument, "INTEGER_OVERFLOW"};
     case Reason::kLimitExceeded:    return {kResourceExhausted, "LIMIT_EXCEEDED"};
     case Reason::kJobTooLarge:      return {kResourceExhausted, "JOB_TOO_LARGE"};
     case Reason::kReplyTooLarge:    return {kResourceExhausted, "REPLY_TOO_LARGE"};

@@ -24,6 +24,8 @@ enum class Reason {
   kUnknownOperation,
   kUnknownDevice,
   kBadMessage,
+  kBadOffsets,
+  kIntegerOverflow,
   // RESOURCE_EXHAUSTED
   kLimitExceeded,
   kJobTooLarge,

@@ -3,6 +3,7 @@
 #ifndef SOLVENT_KERNELS_CUDA_LAUNCH_CUH_
 #define SOLVENT_KERNELS_CUDA_LAUNCH_CUH_
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 
@@ -17,20 +18,54 @@ namespace solvent::kernels {
 
 inline constexpr int kDefaultBlock = 256;
 
-// Enqueues at least `threads` threads, in whole blocks; nothing for zero.
+struct Grid {
+  int64_t blocks = 0;
+  int threads = kDefaultBlock;  // In each block.
+  int64_t shared_bytes = 0;     // Dynamic, in each block.
+  bool cooperative = false;     // Whether the blocks wait for each other.
+};
+
+// Enqueues nothing for no blocks.
+template <typename... Params, typename... Args>
+absl::Status Launch(const CudaContext& context, void (*kernel)(Params...),
+                    const Grid& grid, const Args&... args) {
+  if (grid.blocks == 0) return absl::OkStatus();
+  if (grid.blocks > std::numeric_limits<int32_t>::max()) {
+    return Error(Reason::kLimitExceeded, "a launch of ", grid.blocks,
+                 " blocks is more than a grid holds");
+  }
+  // Past 48 KiB, static memory included, a kernel must ask first.
+  if (grid.shared_bytes > (32 << 10)) {
+    SOLVENT_RETURN_IF_ERROR(
+        Check(cudaFuncSetAttribute(kernel,
+                                   cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   static_cast<int>(grid.shared_bytes)),
+              "reserve shared memory"));
+  }
+  cudaLaunchAttribute cooperation{.id = cudaLaunchAttributeCooperative};
+  cooperation.val.cooperative = 1;
+  const cudaLaunchConfig_t config{
+      .gridDim = static_cast<unsigned>(grid.blocks),
+      .blockDim = static_cast<unsigned>(grid.threads),
+      .dynamicSmemBytes = static_cast<size_t>(grid.shared_bytes),
+      .stream = context.stream,
+      .attrs = &cooperation,
+      .numAttrs = grid.cooperative ? 1U : 0U};
+  return Check(cudaLaunchKernelEx(&config, kernel, args...), "launch a kernel");
+}
+
+// Enqueues at least `threads` threads, in whole blocks.
 template <int kBlock = kDefaultBlock, typename... Params, typename... Args>
 absl::Status Launch(const CudaContext& context, void (*kernel)(Params...),
                     int64_t threads, const Args&... args) {
-  const int64_t blocks = CeilDiv(threads, kBlock);
-  if (blocks == 0) return absl::OkStatus();
-  if (blocks > std::numeric_limits<int32_t>::max()) {
-    return Error(Reason::kLimitExceeded, "a launch of ", blocks,
-                 " blocks is more than a grid holds");
-  }
-  const cudaLaunchConfig_t config{.gridDim = static_cast<unsigned>(blocks),
-                                  .blockDim = kBlock,
-                                  .stream = context.stream};
-  return Check(cudaLaunchKernelEx(&config, kernel, args...), "launch a kernel");
+  return Launch(context, kernel, Grid{CeilDiv(threads, kBlock), kBlock},
+                args...);
+}
+
+// The block's dynamic shared memory.
+__device__ __forceinline__ std::byte* SharedMemory() {
+  extern __shared__ __align__(16) std::byte shared_memory[];
+  return shared_memory;
 }
 
 __device__ __forceinline__ int64_t GlobalThread() {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace solvent::kernels {
 
@@ -19,10 +20,31 @@ struct alignas(16) Pack {
   T values[kSize];
 };
 
+// Applies `shuffle` to each 32-bit word of a struct.
+template <typename T, typename Shuffle>
+__device__ __forceinline__ T ShuffleWords(T value, Shuffle shuffle) {
+  static_assert(sizeof(T) % sizeof(uint32_t) == 0);
+  uint32_t words[sizeof(T) / sizeof(uint32_t)];
+  memcpy(words, &value, sizeof(T));
+#pragma unroll
+  for (uint32_t& word : words) word = shuffle(word);
+  memcpy(&value, words, sizeof(T));
+  return value;
+}
+
 // The value held by lane `source` of the caller's group.
 template <int kLanes, typename T>
 __device__ __forceinline__ T GroupBroadcast(T value, int source) {
-  return kLanes == 1 ? value : __shfl_sync(kAllLanes, value, source, kLanes);
+  const auto shuffle = [source](auto word) {
+    return __shfl_sync(kAllLanes, word, source, kLanes);
+  };
+  if constexpr (kLanes == 1) {
+    return value;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return shuffle(value);
+  } else {
+    return ShuffleWords(value, shuffle);
+  }
 }
 
 template <int kLanes, typename Integer>
@@ -53,15 +75,9 @@ __device__ __forceinline__ uint32_t GroupOr(uint32_t bits) {
 // The struct held by the lane `distance` above the caller.
 template <typename T>
 __device__ __forceinline__ T ShuffleDown(T value, int distance) {
-  static_assert(sizeof(T) % sizeof(uint32_t) == 0);
-  uint32_t words[sizeof(T) / sizeof(uint32_t)];
-  memcpy(words, &value, sizeof(T));
-#pragma unroll
-  for (uint32_t& word : words) {
-    word = __shfl_down_sync(kAllLanes, word, distance);
-  }
-  memcpy(&value, words, sizeof(T));
-  return value;
+  return ShuffleWords(value, [distance](uint32_t word) {
+    return __shfl_down_sync(kAllLanes, word, distance);
+  });
 }
 
 }  // namespace solvent::kernels

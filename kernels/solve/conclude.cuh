@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "kernels/core/status.h"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/solve/status.h"
 #include "kernels/solve/systems.h"
 
 namespace solvent::kernels {

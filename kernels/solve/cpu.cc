@@ -9,20 +9,15 @@
 #include <lapack.h>
 
 #include "kernels/core/errors.h"
-#include "kernels/solve/scaling.h"
+#include "kernels/core/scaling.h"
+#include "kernels/core/status.h"
 #include "kernels/solve/scratch.h"
 #include "kernels/solve/solve.h"
-#include "kernels/solve/status.h"
 #include "kernels/solve/systems.h"
 #include "kernels/solve/tuning.h"
 
 namespace solvent::kernels {
 namespace {
-
-template <typename T>
-T Shifted(T value, int shift) {
-  return shift == 0 ? value : std::ldexp(value, shift);
-}
 
 // Does what LAPACK's gesv does. At small orders LAPACK's overhead is most of
 // its time, and its multiplying by reciprocals spoils exact answers.

@@ -6,12 +6,12 @@
 
 #include <cstdint>
 
+#include "kernels/core/scaling.h"
+#include "kernels/core/status.h"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/warp.cuh"
 #include "kernels/solve/conclude.cuh"
-#include "kernels/solve/scaling.h"
 #include "kernels/solve/scratch.h"
-#include "kernels/solve/status.h"
 #include "kernels/solve/systems.h"
 
 namespace solvent::kernels {

@@ -15,14 +15,6 @@ absl::Status CheckDtypes(const ArraySpec& a, const ArraySpec& b) {
                "; expected ", NameOf(a.dtype()), ", as a has");
 }
 
-absl::Status CheckMatrixSize(const char* field, int64_t rows, int64_t columns) {
-  if (rows * columns <= kMaxMatrixElements) {
-    return absl::OkStatus();
-  }
-  return Error(Reason::kLimitExceeded, field, " has matrices of ", rows, " x ",
-               columns, "; the limit is ", kMaxMatrixElements, " elements");
-}
-
 template <typename T>
 int64_t ScratchBytes(const SolvePlan& plan, DeviceKind kind) {
   Carver carver;

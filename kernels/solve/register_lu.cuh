@@ -12,37 +12,12 @@
 
 #include <cuda_pipeline.h>
 
+#include "kernels/core/divisor.h"
+#include "kernels/core/scaling.h"
+#include "kernels/core/status.h"
 #include "kernels/cuda/warp.cuh"
-#include "kernels/solve/scaling.h"
-#include "kernels/solve/status.h"
 
 namespace solvent::kernels {
-
-// Divides many values by one normal number, for three operations each. The
-// quotient is exact whenever it is representable, and within an ulp otherwise.
-template <typename T>
-class Divisor {
- public:
-  Divisor() = default;
-  __device__ explicit Divisor(T value) : value_(value) {
-    if constexpr (sizeof(T) == sizeof(float)) {
-      asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse_) : "f"(value));
-    } else {
-      asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse_) : "d"(value));
-      const T error = fma(-value, inverse_, T{1});
-      inverse_ = fma(inverse_, fma(error, error, error), inverse_);
-    }
-  }
-
-  __device__ T Divide(T numerator) const {
-    const T estimate = numerator * inverse_;
-    return fma(fma(-estimate, value_, numerator), inverse_, estimate);
-  }
-
- private:
-  T value_;
-  T inverse_;
-};
 
 // All lanes of a warp call every method together.
 template <typename T, int kOrder, int kLanes>

@@ -5,10 +5,10 @@
 
 #include <cstdint>
 
+#include "kernels/core/scaling.h"
 #include "kernels/core/span.h"
-#include "kernels/solve/scaling.h"
+#include "kernels/core/status.h"
 #include "kernels/solve/solve.h"
-#include "kernels/solve/status.h"
 #include "kernels/solve/tuning.h"
 
 namespace solvent::kernels {

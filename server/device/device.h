@@ -42,7 +42,8 @@ class Stream {
                                kernels::UnitRange range,
                                const kernels::Operands& operands) = 0;
 
-  // Whether all that was enqueued has run. Does not wait.
+  // Whether all that was enqueued has run. Does not wait. Either of these may
+  // report, once, that an operation refused its input.
   virtual absl::StatusOr<bool> Idle() = 0;
   virtual absl::Status WaitUntilIdle() = 0;
 };

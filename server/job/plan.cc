@@ -2,7 +2,13 @@
 
 #include <utility>
 
+#include "kernels/core/errors.h"
+
 namespace solvent::server {
+
+absl::Status StepOrigin::Blame(const absl::Status& status) const {
+  return kernels::Within(absl::StrCat("step ", index, " (", name, ")"), status);
+}
 
 ValueId JobPlan::AddInput(const kernels::ArraySpec& spec, Transport transport) {
   inputs_.push_back(static_cast<ValueId>(values_.size()));
@@ -27,7 +33,7 @@ const PlannedStep& JobPlan::AddStep(
     values_.push_back({.spec = spec, .last_step = index});
   }
   steps_.push_back(
-      {std::move(operation), std::move(inputs), std::move(outputs)});
+      {std::move(operation), std::move(inputs), std::move(outputs), origin_});
   return steps_.back();
 }
 

@@ -19,6 +19,7 @@ inline constexpr int kMaxInputs = 1024;
 
 // An index into JobPlan::values().
 using ValueId = int;
+using ValueIds = std::vector<ValueId>;
 
 // How an array travels between the client and the server, if it does.
 enum class Transport {
@@ -37,10 +38,20 @@ struct PlannedValue {
   int last_step = 0;  // The last that reads or writes it.
 };
 
+// The step of the request that an operation serves, alone or with others.
+struct StepOrigin {
+  // `status` with "step 2 (solve): " before its message.
+  absl::Status Blame(const absl::Status& status) const;
+
+  int index = 0;
+  const char* name = "";
+};
+
 struct PlannedStep {
   std::unique_ptr<const kernels::Operation> operation;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
+  StepOrigin origin;
 };
 
 class JobPlan {
@@ -49,6 +60,8 @@ class JobPlan {
   ValueId AddInput(const kernels::ArraySpec& spec,
                    Transport transport = Transport::kWhole);
   ValueId AddInput(ResidentRef resident);
+  // Of the steps that are added from here on.
+  void set_origin(StepOrigin origin) { origin_ = origin; }
   // `operation` must have been planned for the specs of `inputs`.
   const PlannedStep& AddStep(
       std::unique_ptr<const kernels::Operation> operation,
@@ -58,6 +71,8 @@ class JobPlan {
   void Return(ValueId value, Transport transport = Transport::kWhole);
   void Keep(ValueId value);
 
+  // A copy, which outlasts further steps.
+  kernels::ArraySpec spec(ValueId value) const { return values_[value].spec; }
   const std::vector<PlannedValue>& values() const { return values_; }
   const std::vector<PlannedStep>& steps() const { return steps_; }
   const std::vector<ValueId>& inputs() const { return inputs_; }
@@ -70,6 +85,7 @@ class JobPlan {
   std::vector<ValueId> inputs_;
   std::vector<ValueId> returned_;
   std::vector<ValueId> kept_;
+  StepOrigin origin_;
 };
 
 }  // namespace solvent::server

@@ -1,9 +1,7 @@
 #include "kernels/reduce/reduce.h"
 
-#include <utility>
-
 #include "kernels/core/errors.h"
-#include "server/ops/catalogue.h"
+#include "server/ops/binding.h"
 
 namespace solvent::server {
 namespace {
@@ -58,8 +56,8 @@ absl::StatusOr<Reduction> ReductionOf(const v1::ReduceOptions& options) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<kernels::Operation>> BindReduce(
-    const v1::Step& step, absl::Span<const kernels::ArraySpec> inputs) {
+absl::StatusOr<ValueIds> BindReduce(const v1::Step& step,
+                                    const ValueIds& inputs, JobPlan& job) {
   const v1::ReduceOptions& message = step.reduce();
   kernels::ReduceOptions options{.keepdims = message.keepdims(),
                                  .ddof = message.ddof()};
@@ -75,9 +73,8 @@ absl::StatusOr<std::unique_ptr<kernels::Operation>> BindReduce(
   }
   if (message.axes_size() == 1) options.axis = message.axes(0);
 
-  SOLVENT_ASSIGN_OR_RETURN(kernels::ReducePlan plan,
-                           kernels::PlanReduce(inputs[0], options));
-  return kernels::MakeOperation(std::move(plan));
+  return AddOperation(job, kernels::PlanReduce(job.spec(inputs[0]), options),
+                      inputs);
 }
 
 }  // namespace solvent::server

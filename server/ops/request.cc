@@ -54,19 +54,18 @@ class Planner {
     return Within(absl::StrCat("input ", Quoted(name)), value.status());
   }
 
-  absl::Status AddStep(const v1::Step& step, const CatalogueEntry& entry) {
+  absl::Status AddStep(const v1::Step& step, const CatalogueEntry& entry,
+                       StepOrigin origin) {
     SOLVENT_RETURN_IF_ERROR(
         CheckArity("inputs", step.inputs_size(), entry.inputs));
-    std::vector<ValueId> inputs;
-    std::vector<kernels::ArraySpec> specs;
+    ValueIds inputs;
+    inputs.reserve(step.inputs_size());
     for (const std::string& name : step.inputs()) {
       SOLVENT_ASSIGN_OR_RETURN(inputs.emplace_back(), Find("inputs", name));
-      specs.push_back(SpecOfValue(inputs.back()));
     }
-    SOLVENT_ASSIGN_OR_RETURN(auto operation, entry.bind(step, specs));
-
-    const std::vector<ValueId>& outputs =
-        planned_.plan.AddStep(std::move(operation), std::move(inputs)).outputs;
+    planned_.plan.set_origin(origin);
+    SOLVENT_ASSIGN_OR_RETURN(const ValueIds outputs,
+                             entry.bind(step, inputs, planned_.plan));
     SOLVENT_RETURN_IF_ERROR(
         CheckArity("outputs", step.outputs_size(), std::ssize(outputs)));
     for (int i = 0; i < step.outputs_size(); ++i) {
@@ -212,10 +211,10 @@ absl::StatusOr<PlannedRequest> PlanRequest(const v1::RunRequest& request,
   for (int i = 0; i < request.steps_size(); ++i) {
     const CatalogueEntry* entry = FindOperation(request.steps(i));
     if (entry == nullptr) return UnknownOperation(i);
-    const absl::Status status = planner.AddStep(request.steps(i), *entry);
-    if (!status.ok()) {
-      return Within(absl::StrCat("step ", i, " (", entry->name, ")"), status);
-    }
+    const StepOrigin origin{i, entry->name};
+    const absl::Status status =
+        planner.AddStep(request.steps(i), *entry, origin);
+    if (!status.ok()) return origin.Blame(status);
   }
   for (const std::string& name : request.outputs()) {
     SOLVENT_RETURN_IF_ERROR(planner.AddOutput(name));

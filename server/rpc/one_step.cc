@@ -29,6 +29,10 @@ v1::RunRequest AsRun(v1::SolveRequest request) {
   AddInput(run, "b", request.mutable_b());
   AddOutput(run, "x");
   AddOutput(run, "status");
+  if (request.options().diagnose()) {
+    AddOutput(run, "backward_error");
+    AddOutput(run, "rcond");
+  }
   return run;
 }
 
@@ -46,6 +50,10 @@ v1::RunRequest AsRun(v1::RunRequest request) { return request; }
 void FromRun(v1::RunResponse run, v1::SolveResponse& response) {
   *response.mutable_x() = TakeOutput(run, "x");
   *response.mutable_status() = TakeOutput(run, "status");
+  if (run.outputs().contains("rcond")) {
+    *response.mutable_backward_error() = TakeOutput(run, "backward_error");
+    *response.mutable_rcond() = TakeOutput(run, "rcond");
+  }
   response.set_allocated_report(run.release_report());
 }
 

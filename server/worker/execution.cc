@@ -48,6 +48,10 @@ absl::Status Execution::EnqueueSlice() {
   return phase_ == Phase::kCompute ? Compute() : CopyOut();
 }
 
+absl::Status Execution::Explain(const absl::Status& status) const {
+  return absl::IsInvalidArgument(status) ? last_run_.Blame(status) : status;
+}
+
 double Execution::progress() const {
   return total_seconds_ > 0 ? std::min(enqueued_seconds_ / total_seconds_, 1.0)
                             : 0;
@@ -79,6 +83,7 @@ absl::Status Execution::CopyIn() {
 
 absl::Status Execution::Compute() {
   const PlannedStep& step = job_.plan.steps()[step_];
+  last_run_ = step.origin;
   if (next_unit_ == 0) SOLVENT_RETURN_IF_ERROR(BeginStep());
 
   const int64_t units = step.operation->units();

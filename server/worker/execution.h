@@ -27,6 +27,9 @@ class Execution {
   Phase phase() const { return phase_; }
   absl::Status EnqueueSlice();
 
+  // Names the step that last ran, if `status` is its refusal of its input.
+  absl::Status Explain(const absl::Status& status) const;
+
   // The share of the job's estimated time that has been enqueued.
   double progress() const;
 
@@ -60,6 +63,7 @@ class Execution {
   Phase phase_;
   bool inputs_placed_ = false;
   int step_ = 0;
+  StepOrigin last_run_;
   int64_t next_unit_ = 0;
   int64_t slice_units_ = 0;
   double seconds_per_unit_ = 0;

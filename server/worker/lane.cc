@@ -43,7 +43,7 @@ bool Lane::Advance() {
 
   if (in_flight_) EndSlice();
   if (!status.ok() || execution_->phase() == Execution::Phase::kDone) {
-    status_ = std::move(status);
+    status_ = execution_->Explain(status);
     execution_.reset();
   }
   return true;

@@ -7,7 +7,7 @@ import numpy as np
 from google.protobuf.message_factory import GetMessageClass
 
 from harness.settings import PATIENCE
-from solvent.v1 import array_pb2, operations_pb2, service_pb2
+from solvent.v1 import array_pb2, operations_pb2, reductions_pb2, service_pb2, solvers_pb2
 
 MIB = 1 << 20
 SERVICE = service_pb2.DESCRIPTOR.services_by_name["ComputeService"]
@@ -15,7 +15,10 @@ SERVICE = service_pb2.DESCRIPTOR.services_by_name["ComputeService"]
 _DTYPES = {
     array_pb2.DTYPE_FLOAT32: np.dtype("<f4"),
     array_pb2.DTYPE_FLOAT64: np.dtype("<f8"),
+    array_pb2.DTYPE_COMPLEX64: np.dtype("<c8"),
+    array_pb2.DTYPE_COMPLEX128: np.dtype("<c16"),
     array_pb2.DTYPE_UINT8: np.dtype("u1"),
+    array_pb2.DTYPE_INT32: np.dtype("<i4"),
     array_pb2.DTYPE_INT64: np.dtype("<i8"),
 }
 _WIRE_DTYPES = {dtype: code for code, dtype in _DTYPES.items()}
@@ -96,7 +99,7 @@ def assert_same_bits(actual, expected):
 
 
 def reduce_options(op, **options):
-    return operations_pb2.ReduceOptions(op=f"REDUCE_OP_{op.upper()}", **options)
+    return reductions_pb2.ReduceOptions(op=f"REDUCE_OP_{op.upper()}", **options)
 
 
 def solve_request(a, b, job=None):
@@ -108,9 +111,7 @@ def reduce_request(op, x, job=None, **options):
 
 
 def solve_step(a="a", b="b", x="x", status="status"):
-    return operations_pb2.Step(
-        inputs=[a, b], outputs=[x, status], solve=operations_pb2.SolveOptions()
-    )
+    return operations_pb2.Step(inputs=[a, b], outputs=[x, status], solve=solvers_pb2.SolveOptions())
 
 
 def reduce_step(op, x, result, **options):
@@ -120,6 +121,15 @@ def reduce_step(op, x, result, **options):
 def run_request(inputs, steps=(), outputs=(), **fields):
     arrays = {name: to_wire(array) for name, array in inputs.items()}
     return service_pb2.RunRequest(inputs=arrays, steps=steps, outputs=outputs, **fields)
+
+
+def run_step(stub, inputs, outputs, **operation):
+    """The arrays that one step makes of `inputs`: `run_step(stub, [x], 2, topk={...})`."""
+    named = {f"in{i}": array for i, array in enumerate(inputs)}
+    made = [f"out{i}" for i in range(outputs)]
+    step = operations_pb2.Step(inputs=list(named), outputs=made, **operation)
+    response = stub.Run(run_request(named, [step], made))
+    return [from_wire(response.outputs[name]) for name in made]
 
 
 def reason_of(error):

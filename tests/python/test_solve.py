@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import solvent
 from solvent import Status
-from solvent.v1 import operations_pb2
+from solvent.v1 import solvers_pb2
 
 # Exact in every dtype, bool included, with an exact solution.
 A = np.array([[1, 1], [0, 1]])
@@ -116,4 +116,4 @@ def test_near_singular_system_warns_at_the_callers_line_and_returns_x(client):
 
 def test_status_matches_the_wire():
     ours = {f"SYSTEM_STATUS_{status.name}": status.value for status in Status}
-    assert ours == dict(operations_pb2.SystemStatus.items())
+    assert ours == dict(solvers_pb2.SystemStatus.items())

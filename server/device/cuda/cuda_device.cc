@@ -88,10 +88,11 @@ class CudaDevice final : public Device {
     for (int i = 0; i <= kStreams; ++i) {
       SOLVENT_ASSIGN_OR_RETURN(
           streams_.emplace_back(),
-          CudaStream::Create(pool_.get(), /*urgent=*/i == kStreams));
+          CudaStream::Create(gpu, pool_.get(), /*urgent=*/i == kStreams));
       SOLVENT_RETURN_IF_ERROR(WarmUp(*streams_.back()));
     }
-    SOLVENT_ASSIGN_OR_RETURN(transfer_stream_, CudaStream::Create(pool_.get()));
+    SOLVENT_ASSIGN_OR_RETURN(transfer_stream_,
+                             CudaStream::Create(gpu, pool_.get()));
     return absl::OkStatus();
   }
 

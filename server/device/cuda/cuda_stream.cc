@@ -1,5 +1,8 @@
 #include "server/device/cuda/cuda_stream.h"
 
+#include <memory>
+#include <utility>
+
 #include <absl/memory/memory.h>
 
 #include "kernels/core/errors.h"
@@ -12,7 +15,7 @@ using kernels::DeviceSpan;
 using kernels::HostSpan;
 
 absl::StatusOr<std::unique_ptr<CudaStream>> CudaStream::Create(
-    cudaMemPool_t pool, bool urgent) {
+    const cudaDeviceProp& gpu, cudaMemPool_t pool, bool urgent) {
   auto self = absl::WrapUnique(new CudaStream(pool));
 
   int least = 0;
@@ -38,12 +41,27 @@ absl::StatusOr<std::unique_ptr<CudaStream>> CudaStream::Create(
   self->solver_.reset(solver);
   SOLVENT_RETURN_IF_ERROR(
       Check(cusolverDnSetStream(solver, stream), "take a stream"));
+
+  // With unified addressing, kernels use the host's own pointer.
+  kernels::Refusal* refusal = nullptr;
+  SOLVENT_RETURN_IF_ERROR(
+      Check(cudaHostAlloc(&refusal, sizeof(*refusal), cudaHostAllocMapped),
+            "pin host memory"));
+  self->refusal_.reset(std::construct_at(refusal));
+
+  self->context_ = {
+      .stream = stream,
+      .blas = blas,
+      .solver = solver,
+      .multiprocessors = gpu.multiProcessorCount,
+      .shared_bytes_per_block = static_cast<int>(gpu.sharedMemPerBlockOptin),
+      .refusal = refusal};
   return self;
 }
 
 CudaStream::~CudaStream() {
   // The last frees must run before the pool goes.
-  if (stream_ != nullptr) LogIfError(WaitUntilIdle());
+  if (context_.stream != nullptr) LogIfError(WaitUntilIdle());
 }
 
 absl::StatusOr<DeviceBuffer> CudaStream::Allocate(int64_t bytes) {
@@ -91,16 +109,23 @@ absl::StatusOr<bool> CudaStream::Idle() {
   const cudaError_t result = cudaStreamQuery(context().stream);
   if (result == cudaErrorNotReady) return false;
   SOLVENT_RETURN_IF_ERROR(Check(result, "run a job"));
+  SOLVENT_RETURN_IF_ERROR(TakeRefusal());
   return true;
 }
 
 absl::Status CudaStream::WaitUntilIdle() {
-  return Check(cudaStreamSynchronize(context().stream), "finish its work");
+  SOLVENT_RETURN_IF_ERROR(
+      Check(cudaStreamSynchronize(context().stream), "finish its work"));
+  return TakeRefusal();
+}
+
+absl::Status CudaStream::TakeRefusal() {
+  return ToStatus(std::exchange(*context_.refusal, {}));
 }
 
 kernels::CudaContext CudaStream::context() const {
   owner_.Check();
-  return {stream_.get(), blas_.get(), solver_.get()};
+  return context_;
 }
 
 }  // namespace solvent::server

@@ -19,7 +19,7 @@ class CudaStream final : public Stream {
   // In the calling thread's context. `pool` must outlive the stream. An urgent
   // stream's blocks start ahead of those that other streams have queued.
   static absl::StatusOr<std::unique_ptr<CudaStream>> Create(
-      cudaMemPool_t pool, bool urgent = false);
+      const cudaDeviceProp& gpu, cudaMemPool_t pool, bool urgent = false);
   ~CudaStream() override;
 
   absl::StatusOr<DeviceBuffer> Allocate(int64_t bytes) override;
@@ -43,12 +43,16 @@ class CudaStream final : public Stream {
   explicit CudaStream(cudaMemPool_t pool) : pool_(pool) {}
 
   DeviceBuffer Own(void* memory);
+  // Only while the stream is idle.
+  absl::Status TakeRefusal();
 
   OwnerThread owner_;
   cudaMemPool_t pool_;
   Handle<cudaStream_t, cudaStreamDestroy> stream_;
   Handle<cublasHandle_t, cublasDestroy> blas_;
   Handle<cusolverDnHandle_t, cusolverDnDestroy> solver_;
+  Handle<void*, cudaFreeHost> refusal_;
+  kernels::CudaContext context_;  // Borrows all of the above.
 };
 
 }  // namespace solvent::server

@@ -14,7 +14,7 @@ from solvent._ops.arguments import AnyArray
 from solvent._ops.reduce import Axis, norm_order, reduce
 from solvent._ops.solve import SolveResult, solve, solve_ex
 from solvent._options import CallOptions
-from solvent.v1 import operations_pb2 as ops
+from solvent.v1 import reductions_pb2
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -65,7 +65,7 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The sum. That of integers is exact, or raises InvalidArgument."""
-        return self._evaluate(reduce(ops.REDUCE_OP_SUM, x, axis, keepdims), options)
+        return self._evaluate(reduce(reductions_pb2.REDUCE_OP_SUM, x, axis, keepdims), options)
 
     @blocking
     def mean(
@@ -77,7 +77,7 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The arithmetic mean; NaN for no elements."""
-        return self._evaluate(reduce(ops.REDUCE_OP_MEAN, x, axis, keepdims), options)
+        return self._evaluate(reduce(reductions_pb2.REDUCE_OP_MEAN, x, axis, keepdims), options)
 
     @blocking
     def var(
@@ -90,7 +90,9 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The variance, whose divisor is the number of elements less `ddof`."""
-        return self._evaluate(reduce(ops.REDUCE_OP_VAR, x, axis, keepdims, ddof=ddof), options)
+        return self._evaluate(
+            reduce(reductions_pb2.REDUCE_OP_VAR, x, axis, keepdims, ddof=ddof), options
+        )
 
     @blocking
     def std(
@@ -103,7 +105,9 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The standard deviation: the square root of `var`."""
-        return self._evaluate(reduce(ops.REDUCE_OP_STD, x, axis, keepdims, ddof=ddof), options)
+        return self._evaluate(
+            reduce(reductions_pb2.REDUCE_OP_STD, x, axis, keepdims, ddof=ddof), options
+        )
 
     @blocking
     def min(
@@ -115,7 +119,7 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The least element, or NaN if there is one. An empty axis raises InvalidArgument."""
-        return self._evaluate(reduce(ops.REDUCE_OP_MIN, x, axis, keepdims), options)
+        return self._evaluate(reduce(reductions_pb2.REDUCE_OP_MIN, x, axis, keepdims), options)
 
     @blocking
     def max(
@@ -127,7 +131,7 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The greatest element, or NaN if there is one. An empty axis raises InvalidArgument."""
-        return self._evaluate(reduce(ops.REDUCE_OP_MAX, x, axis, keepdims), options)
+        return self._evaluate(reduce(reductions_pb2.REDUCE_OP_MAX, x, axis, keepdims), options)
 
     @blocking
     def argmin(
@@ -139,7 +143,7 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The first index of what `min` returns; with no `axis`, into the flattened array."""
-        return self._evaluate(reduce(ops.REDUCE_OP_ARGMIN, x, axis, keepdims), options)
+        return self._evaluate(reduce(reductions_pb2.REDUCE_OP_ARGMIN, x, axis, keepdims), options)
 
     @blocking
     def argmax(
@@ -151,7 +155,7 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The first index of what `max` returns; with no `axis`, into the flattened array."""
-        return self._evaluate(reduce(ops.REDUCE_OP_ARGMAX, x, axis, keepdims), options)
+        return self._evaluate(reduce(reductions_pb2.REDUCE_OP_ARGMAX, x, axis, keepdims), options)
 
     @blocking
     def norm(
@@ -164,5 +168,5 @@ class Operations(abc.ABC, Generic[_Array]):
         **options: Unpack[CallOptions],
     ) -> Call[_Array]:
         """The vector norm of order 1, 2 or inf, like `numpy.linalg.vector_norm`."""
-        result = reduce(ops.REDUCE_OP_NORM, x, axis, keepdims, norm=norm_order(ord))
+        result = reduce(reductions_pb2.REDUCE_OP_NORM, x, axis, keepdims, norm=norm_order(ord))
         return self._evaluate(result, options)

@@ -15,26 +15,27 @@ from solvent._job.graph import Deferred, Output, Step
 from solvent._ops.arguments import AnyArray, Argument
 from solvent._ops.integers import require_exact
 from solvent.v1 import operations_pb2 as ops
+from solvent.v1 import reductions_pb2
 
 Axis: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
-_EXTREMES = (ops.REDUCE_OP_MIN, ops.REDUCE_OP_MAX)
-_INDICES = (ops.REDUCE_OP_ARGMIN, ops.REDUCE_OP_ARGMAX)
-_NORM_ORDERS: dict[float, ops.NormOrder] = {
-    1: ops.NORM_ORDER_ONE,
-    2: ops.NORM_ORDER_TWO,
-    math.inf: ops.NORM_ORDER_INFINITY,
+_EXTREMES = (reductions_pb2.REDUCE_OP_MIN, reductions_pb2.REDUCE_OP_MAX)
+_INDICES = (reductions_pb2.REDUCE_OP_ARGMIN, reductions_pb2.REDUCE_OP_ARGMAX)
+_NORM_ORDERS: dict[float, reductions_pb2.NormOrder] = {
+    1: reductions_pb2.NORM_ORDER_ONE,
+    2: reductions_pb2.NORM_ORDER_TWO,
+    math.inf: reductions_pb2.NORM_ORDER_INFINITY,
 }
 
 
 def reduce(
-    op: ops.ReduceOp,
+    op: reductions_pb2.ReduceOp,
     array: AnyArray,
     axis: Axis,
     keepdims: bool,
     *,
     ddof: float = 0,
-    norm: ops.NormOrder = ops.NORM_ORDER_UNSPECIFIED,
+    norm: reductions_pb2.NormOrder = reductions_pb2.NORM_ORDER_UNSPECIFIED,
 ) -> Deferred:
     if not is_real_number(ddof):
         raise InvalidArgument(f"ddof is {ddof!r}; expected a number", reason="BAD_OPTION")
@@ -53,12 +54,12 @@ def reduce(
     )
     step = Step(operation, (x.operand(dtype),), (result,), batch, (len(x.shape) - len(batch),))
     if x.local is not None and x.dtype.kind != "f":
-        summed_axes = axes if op == ops.REDUCE_OP_SUM else None
+        summed_axes = axes if op == reductions_pb2.REDUCE_OP_SUM else None
         step.verify = functools.partial(require_exact, x.local, summed_axes)
     return Deferred(step, 0)
 
 
-def norm_order(order: float) -> ops.NormOrder:
+def norm_order(order: float) -> reductions_pb2.NormOrder:
     if not is_real_number(order) or order not in _NORM_ORDERS:
         raise InvalidArgument(f"ord is {order!r}; expected 1, 2 or inf", reason="BAD_OPTION")
     return _NORM_ORDERS[order]
@@ -66,17 +67,17 @@ def norm_order(order: float) -> ops.NormOrder:
 
 @functools.lru_cache(maxsize=256)  # Loops of small calls repeat themselves.
 def _plan(
-    op: ops.ReduceOp,
+    op: reductions_pb2.ReduceOp,
     shape: Shape,
     dtype: Dtype,
     axes: tuple[int, ...],
     keepdims: bool,
     ddof: float,
-    norm: ops.NormOrder,
+    norm: reductions_pb2.NormOrder,
 ) -> tuple[ops.Step, Dtype, Output, Shape]:
     """The operation, the dtype that it runs in, its output and its batch."""
     whole = len(axes) == len(shape)
-    options = ops.ReduceOptions(
+    options = reductions_pb2.ReduceOptions(
         op=op, axes=() if whole else axes, keepdims=keepdims, ddof=ddof, ord=norm
     )
     working = FLOAT32 if dtype.type in (np.float16, np.float32) else FLOAT64
@@ -133,11 +134,11 @@ def _result_shape(shape: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
     return tuple(length for axis, length in enumerate(shape) if axis not in axes)
 
 
-def _result_dtype(op: ops.ReduceOp, dtype: Dtype) -> Dtype:
+def _result_dtype(op: reductions_pb2.ReduceOp, dtype: Dtype) -> Dtype:
     if op in _INDICES:
         return np.dtype(np.intp)
     if dtype.kind == "f" or op in _EXTREMES:
         return dtype.newbyteorder("=")
-    if op == ops.REDUCE_OP_SUM:
+    if op == reductions_pb2.REDUCE_OP_SUM:
         return np.dtype(np.uint64 if dtype.kind == "u" else np.int64)
     return np.dtype(np.float64)

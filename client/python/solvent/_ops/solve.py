@@ -16,10 +16,11 @@ from solvent._job.graph import Deferred, Output, Step
 from solvent._ops.arguments import AnyArray, Argument
 from solvent._report import Report
 from solvent.v1 import operations_pb2 as ops
+from solvent.v1 import solvers_pb2
 
 _Array = TypeVar("_Array")
 
-_SOLVE = ops.Step(solve=ops.SolveOptions())
+_SOLVE = ops.Step(solve=solvers_pb2.SolveOptions())
 _MOST_SYSTEMS_NAMED = 5
 
 

@@ -11,25 +11,20 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from solvent.v1 import array_pb2 as solvent_dot_v1_dot_array__pb2
+from solvent.v1 import reductions_pb2 as solvent_dot_v1_dot_reductions__pb2
+from solvent.v1 import solvers_pb2 as solvent_dot_v1_dot_solvers__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bsolvent/v1/operations.proto\x12\nsolvent.v1\"\x8c\x01\n\x04Step\x12\x0e\n\x06inputs\x18\x01 \x03(\t\x12\x0f\n\x07outputs\x18\x02 \x03(\t\x12)\n\x05solve\x18\x10 \x01(\x0b\x32\x18.solvent.v1.SolveOptionsH\x00\x12+\n\x06reduce\x18\x11 \x01(\x0b\x32\x19.solvent.v1.ReduceOptionsH\x00\x42\x0b\n\toperation\"\x0e\n\x0cSolveOptions\"\x83\x01\n\rReduceOptions\x12 \n\x02op\x18\x01 \x01(\x0e\x32\x14.solvent.v1.ReduceOp\x12\x0c\n\x04\x61xes\x18\x02 \x03(\x03\x12\x10\n\x08keepdims\x18\x03 \x01(\x08\x12\x0c\n\x04\x64\x64of\x18\x04 \x01(\x01\x12\"\n\x03ord\x18\x05 \x01(\x0e\x32\x15.solvent.v1.NormOrder*\xca\x01\n\x0cSystemStatus\x12\x14\n\x10SYSTEM_STATUS_OK\x10\x00\x12\x1f\n\x1bSYSTEM_STATUS_NEAR_SINGULAR\x10\x01\x12\x1a\n\x16SYSTEM_STATUS_SINGULAR\x10\x02\x12\'\n#SYSTEM_STATUS_NOT_POSITIVE_DEFINITE\x10\x03\x12 \n\x1cSYSTEM_STATUS_RANK_DEFICIENT\x10\x04\x12\x1c\n\x18SYSTEM_STATUS_NON_FINITE\x10\x05*\xd8\x01\n\x08ReduceOp\x12\x19\n\x15REDUCE_OP_UNSPECIFIED\x10\x00\x12\x11\n\rREDUCE_OP_SUM\x10\x01\x12\x12\n\x0eREDUCE_OP_MEAN\x10\x02\x12\x11\n\rREDUCE_OP_VAR\x10\x03\x12\x11\n\rREDUCE_OP_STD\x10\x04\x12\x11\n\rREDUCE_OP_MIN\x10\x05\x12\x11\n\rREDUCE_OP_MAX\x10\x06\x12\x14\n\x10REDUCE_OP_ARGMIN\x10\x07\x12\x14\n\x10REDUCE_OP_ARGMAX\x10\x08\x12\x12\n\x0eREDUCE_OP_NORM\x10\t*h\n\tNormOrder\x12\x1a\n\x16NORM_ORDER_UNSPECIFIED\x10\x00\x12\x12\n\x0eNORM_ORDER_ONE\x10\x01\x12\x12\n\x0eNORM_ORDER_TWO\x10\x02\x12\x17\n\x13NORM_ORDER_INFINITY\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bsolvent/v1/operations.proto\x12\nsolvent.v1\x1a\x16solvent/v1/array.proto\x1a\x1bsolvent/v1/reductions.proto\x1a\x18solvent/v1/solvers.proto\"\xd5\x04\n\x04Step\x12\x0e\n\x06inputs\x18\x01 \x03(\t\x12\x0f\n\x07outputs\x18\x02 \x03(\t\x12)\n\x05solve\x18\x10 \x01(\x0b\x32\x18.solvent.v1.SolveOptionsH\x00\x12+\n\x06reduce\x18\x11 \x01(\x0b\x32\x19.solvent.v1.ReduceOptionsH\x00\x12+\n\x06\x66\x61\x63tor\x18\x12 \x01(\x0b\x32\x19.solvent.v1.FactorOptionsH\x00\x12:\n\x0esolve_factored\x18\x13 \x01(\x0b\x32 .solvent.v1.SolveFactoredOptionsH\x00\x12\x36\n\x0csolve_ragged\x18\x14 \x01(\x0b\x32\x1e.solvent.v1.SolveRaggedOptionsH\x00\x12@\n\x11solve_tridiagonal\x18\x15 \x01(\x0b\x32#.solvent.v1.SolveTridiagonalOptionsH\x00\x12)\n\x05lstsq\x18\x16 \x01(\x0b\x32\x18.solvent.v1.LstsqOptionsH\x00\x12:\n\x0esegment_reduce\x18\x17 \x01(\x0b\x32 .solvent.v1.SegmentReduceOptionsH\x00\x12+\n\x06vecdot\x18\x18 \x01(\x0b\x32\x19.solvent.v1.VecdotOptionsH\x00\x12\'\n\x04topk\x18\x19 \x01(\x0b\x32\x17.solvent.v1.TopkOptionsH\x00\x12\'\n\x04\x63\x61st\x18\x1a \x01(\x0b\x32\x17.solvent.v1.CastOptionsH\x00\x42\x0b\n\toperation\"/\n\x0b\x43\x61stOptions\x12 \n\x05\x64type\x18\x01 \x01(\x0e\x32\x11.solvent.v1.Dtypeb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'solvent.v1.operations_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _SYSTEMSTATUS._serialized_start=337
-  _SYSTEMSTATUS._serialized_end=539
-  _REDUCEOP._serialized_start=542
-  _REDUCEOP._serialized_end=758
-  _NORMORDER._serialized_start=760
-  _NORMORDER._serialized_end=864
-  _STEP._serialized_start=44
-  _STEP._serialized_end=184
-  _SOLVEOPTIONS._serialized_start=186
-  _SOLVEOPTIONS._serialized_end=200
-  _REDUCEOPTIONS._serialized_start=203
-  _REDUCEOPTIONS._serialized_end=334
+  _STEP._serialized_start=123
+  _STEP._serialized_end=720
+  _CASTOPTIONS._serialized_start=722
+  _CASTOPTIONS._serialized_end=769
 # @@protoc_insertion_point(module_scope)

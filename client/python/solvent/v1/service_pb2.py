@@ -14,10 +14,12 @@ _sym_db = _symbol_database.Default()
 from solvent.v1 import array_pb2 as solvent_dot_v1_dot_array__pb2
 from solvent.v1 import job_pb2 as solvent_dot_v1_dot_job__pb2
 from solvent.v1 import operations_pb2 as solvent_dot_v1_dot_operations__pb2
+from solvent.v1 import reductions_pb2 as solvent_dot_v1_dot_reductions__pb2
 from solvent.v1 import resident_pb2 as solvent_dot_v1_dot_resident__pb2
+from solvent.v1 import solvers_pb2 as solvent_dot_v1_dot_solvers__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18solvent/v1/service.proto\x12\nsolvent.v1\x1a\x16solvent/v1/array.proto\x1a\x14solvent/v1/job.proto\x1a\x1bsolvent/v1/operations.proto\x1a\x19solvent/v1/resident.proto\"\x9a\x01\n\x0cSolveRequest\x12\x1c\n\x01\x61\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12\x1c\n\x01\x62\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array\x12)\n\x07options\x18\x03 \x01(\x0b\x32\x18.solvent.v1.SolveOptions\x12#\n\x03job\x18\x04 \x01(\x0b\x32\x16.solvent.v1.JobOptions\"w\n\rSolveResponse\x12\x1c\n\x01x\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12!\n\x06status\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array\x12%\n\x06report\x18\x03 \x01(\x0b\x32\x15.solvent.v1.JobReport\"~\n\rReduceRequest\x12\x1c\n\x01x\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12*\n\x07options\x18\x02 \x01(\x0b\x32\x19.solvent.v1.ReduceOptions\x12#\n\x03job\x18\x03 \x01(\x0b\x32\x16.solvent.v1.JobOptions\"Z\n\x0eReduceResponse\x12!\n\x06result\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12%\n\x06report\x18\x02 \x01(\x0b\x32\x15.solvent.v1.JobReport\"\x90\x02\n\nRunRequest\x12\x32\n\x06inputs\x18\x01 \x03(\x0b\x32\".solvent.v1.RunRequest.InputsEntry\x12\x1f\n\x05steps\x18\x02 \x03(\x0b\x32\x10.solvent.v1.Step\x12\x0f\n\x07outputs\x18\x03 \x03(\t\x12\x0e\n\x06\x63hecks\x18\x04 \x03(\t\x12\x0c\n\x04keep\x18\x05 \x03(\t\x12\x17\n\x0fidempotency_key\x18\x06 \x01(\t\x12#\n\x03job\x18\x07 \x01(\x0b\x32\x16.solvent.v1.JobOptions\x1a@\n\x0bInputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array:\x02\x38\x01\"\xa7\x02\n\x0bRunResponse\x12\x35\n\x07outputs\x18\x01 \x03(\x0b\x32$.solvent.v1.RunResponse.OutputsEntry\x12%\n\x06report\x18\x02 \x01(\x0b\x32\x15.solvent.v1.JobReport\x12/\n\x04kept\x18\x03 \x03(\x0b\x32!.solvent.v1.RunResponse.KeptEntry\x1a\x41\n\x0cOutputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array:\x02\x38\x01\x1a\x46\n\tKeptEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.solvent.v1.ResidentArray:\x02\x38\x01\"T\n\x10RunStreamRequest\x12#\n\x03run\x18\x01 \x01(\x0b\x32\x16.solvent.v1.RunRequest\x12\r\n\x05input\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"\x8f\x02\n\x11RunStreamResponse\x12&\n\x08progress\x18\x01 \x01(\x0b\x32\x14.solvent.v1.Progress\x12\x44\n\x0coutput_specs\x18\x02 \x03(\x0b\x32..solvent.v1.RunStreamResponse.OutputSpecsEntry\x12\x0e\n\x06output\x18\x03 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x12\'\n\x06result\x18\x05 \x01(\x0b\x32\x17.solvent.v1.RunResponse\x1a\x45\n\x10OutputSpecsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array:\x02\x38\x01\"\x11\n\x0f\x44\x65scribeRequest\"\xc2\x01\n\x10\x44\x65scribeResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x12\n\nreplica_id\x18\x02 \x01(\t\x12\"\n\x06limits\x18\x03 \x01(\x0b\x32\x12.solvent.v1.Limits\x12#\n\x07\x64\x65vices\x18\x04 \x03(\x0b\x32\x12.solvent.v1.Device\x12\x12\n\nqueue_jobs\x18\x05 \x01(\x03\x12\x13\n\x0bqueue_bytes\x18\x06 \x01(\x03\x12\x17\n\x0fresident_arrays\x18\x07 \x01(\x03\"\xe4\x01\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\x03\x12\x10\n\x08max_rank\x18\x02 \x01(\x03\x12\x11\n\tmax_steps\x18\x03 \x01(\x03\x12\x16\n\x0emax_queue_jobs\x18\x04 \x01(\x03\x12\x17\n\x0fmax_queue_bytes\x18\x05 \x01(\x03\x12\x12\n\nmax_inputs\x18\x06 \x01(\x03\x12\x1b\n\x13max_matrix_elements\x18\x07 \x01(\x03\x12\x19\n\x11\x61rray_ttl_seconds\x18\x08 \x01(\x01\x12\x1d\n\x15stall_timeout_seconds\x18\t \x01(\x01\"\x94\x02\n\x06\x44\x65vice\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.solvent.v1.DeviceKind\x12\r\n\x05model\x18\x03 \x01(\t\x12\x0c\n\x04uuid\x18\x04 \x01(\t\x12\r\n\x05\x63ores\x18\x05 \x03(\x05\x12\x18\n\x10pool_limit_bytes\x18\x06 \x01(\x03\x12\x17\n\x0fpool_used_bytes\x18\x07 \x01(\x03\x12\x14\n\x0crunning_jobs\x18\x08 \x01(\x03\x12\x15\n\rfinished_jobs\x18\t \x01(\x03\x12\x14\n\x0c\x62usy_seconds\x18\n \x01(\x01\x12\x16\n\x0eresident_bytes\x18\x0b \x01(\x03\x12\x1c\n\x14resident_limit_bytes\x18\x0c \x01(\x03*T\n\nDeviceKind\x12\x1b\n\x17\x44\x45VICE_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x44\x45VICE_KIND_CPU\x10\x01\x12\x14\n\x10\x44\x45VICE_KIND_CUDA\x10\x02\x32\xb7\x06\n\x0e\x43omputeService\x12<\n\x05Solve\x12\x18.solvent.v1.SolveRequest\x1a\x19.solvent.v1.SolveResponse\x12?\n\x06Reduce\x12\x19.solvent.v1.ReduceRequest\x1a\x1a.solvent.v1.ReduceResponse\x12\x36\n\x03Run\x12\x16.solvent.v1.RunRequest\x1a\x17.solvent.v1.RunResponse\x12L\n\tRunStream\x12\x1c.solvent.v1.RunStreamRequest\x1a\x1d.solvent.v1.RunStreamResponse(\x01\x30\x01\x12N\n\x0b\x43reateArray\x12\x1e.solvent.v1.CreateArrayRequest\x1a\x1f.solvent.v1.CreateArrayResponse\x12M\n\nWriteArray\x12\x1d.solvent.v1.WriteArrayRequest\x1a\x1e.solvent.v1.WriteArrayResponse(\x01\x12H\n\tSealArray\x12\x1c.solvent.v1.SealArrayRequest\x1a\x1d.solvent.v1.SealArrayResponse\x12J\n\tReadArray\x12\x1c.solvent.v1.ReadArrayRequest\x1a\x1d.solvent.v1.ReadArrayResponse0\x01\x12N\n\x0bRenewArrays\x12\x1e.solvent.v1.RenewArraysRequest\x1a\x1f.solvent.v1.RenewArraysResponse\x12T\n\rReleaseArrays\x12 .solvent.v1.ReleaseArraysRequest\x1a!.solvent.v1.ReleaseArraysResponse\x12\x45\n\x08\x44\x65scribe\x12\x1b.solvent.v1.DescribeRequest\x1a\x1c.solvent.v1.DescribeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18solvent/v1/service.proto\x12\nsolvent.v1\x1a\x16solvent/v1/array.proto\x1a\x14solvent/v1/job.proto\x1a\x1bsolvent/v1/operations.proto\x1a\x1bsolvent/v1/reductions.proto\x1a\x19solvent/v1/resident.proto\x1a\x18solvent/v1/solvers.proto\"\x9a\x01\n\x0cSolveRequest\x12\x1c\n\x01\x61\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12\x1c\n\x01\x62\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array\x12)\n\x07options\x18\x03 \x01(\x0b\x32\x18.solvent.v1.SolveOptions\x12#\n\x03job\x18\x04 \x01(\x0b\x32\x16.solvent.v1.JobOptions\"\xc4\x01\n\rSolveResponse\x12\x1c\n\x01x\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12!\n\x06status\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array\x12%\n\x06report\x18\x03 \x01(\x0b\x32\x15.solvent.v1.JobReport\x12)\n\x0e\x62\x61\x63kward_error\x18\x04 \x01(\x0b\x32\x11.solvent.v1.Array\x12 \n\x05rcond\x18\x05 \x01(\x0b\x32\x11.solvent.v1.Array\"~\n\rReduceRequest\x12\x1c\n\x01x\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12*\n\x07options\x18\x02 \x01(\x0b\x32\x19.solvent.v1.ReduceOptions\x12#\n\x03job\x18\x03 \x01(\x0b\x32\x16.solvent.v1.JobOptions\"Z\n\x0eReduceResponse\x12!\n\x06result\x18\x01 \x01(\x0b\x32\x11.solvent.v1.Array\x12%\n\x06report\x18\x02 \x01(\x0b\x32\x15.solvent.v1.JobReport\"\x90\x02\n\nRunRequest\x12\x32\n\x06inputs\x18\x01 \x03(\x0b\x32\".solvent.v1.RunRequest.InputsEntry\x12\x1f\n\x05steps\x18\x02 \x03(\x0b\x32\x10.solvent.v1.Step\x12\x0f\n\x07outputs\x18\x03 \x03(\t\x12\x0e\n\x06\x63hecks\x18\x04 \x03(\t\x12\x0c\n\x04keep\x18\x05 \x03(\t\x12\x17\n\x0fidempotency_key\x18\x06 \x01(\t\x12#\n\x03job\x18\x07 \x01(\x0b\x32\x16.solvent.v1.JobOptions\x1a@\n\x0bInputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array:\x02\x38\x01\"\xa7\x02\n\x0bRunResponse\x12\x35\n\x07outputs\x18\x01 \x03(\x0b\x32$.solvent.v1.RunResponse.OutputsEntry\x12%\n\x06report\x18\x02 \x01(\x0b\x32\x15.solvent.v1.JobReport\x12/\n\x04kept\x18\x03 \x03(\x0b\x32!.solvent.v1.RunResponse.KeptEntry\x1a\x41\n\x0cOutputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array:\x02\x38\x01\x1a\x46\n\tKeptEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.solvent.v1.ResidentArray:\x02\x38\x01\"T\n\x10RunStreamRequest\x12#\n\x03run\x18\x01 \x01(\x0b\x32\x16.solvent.v1.RunRequest\x12\r\n\x05input\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\"\x8f\x02\n\x11RunStreamResponse\x12&\n\x08progress\x18\x01 \x01(\x0b\x32\x14.solvent.v1.Progress\x12\x44\n\x0coutput_specs\x18\x02 \x03(\x0b\x32..solvent.v1.RunStreamResponse.OutputSpecsEntry\x12\x0e\n\x06output\x18\x03 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x12\'\n\x06result\x18\x05 \x01(\x0b\x32\x17.solvent.v1.RunResponse\x1a\x45\n\x10OutputSpecsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.solvent.v1.Array:\x02\x38\x01\"\x11\n\x0f\x44\x65scribeRequest\"\xc2\x01\n\x10\x44\x65scribeResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x12\n\nreplica_id\x18\x02 \x01(\t\x12\"\n\x06limits\x18\x03 \x01(\x0b\x32\x12.solvent.v1.Limits\x12#\n\x07\x64\x65vices\x18\x04 \x03(\x0b\x32\x12.solvent.v1.Device\x12\x12\n\nqueue_jobs\x18\x05 \x01(\x03\x12\x13\n\x0bqueue_bytes\x18\x06 \x01(\x03\x12\x17\n\x0fresident_arrays\x18\x07 \x01(\x03\"\xe4\x01\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\x03\x12\x10\n\x08max_rank\x18\x02 \x01(\x03\x12\x11\n\tmax_steps\x18\x03 \x01(\x03\x12\x16\n\x0emax_queue_jobs\x18\x04 \x01(\x03\x12\x17\n\x0fmax_queue_bytes\x18\x05 \x01(\x03\x12\x12\n\nmax_inputs\x18\x06 \x01(\x03\x12\x1b\n\x13max_matrix_elements\x18\x07 \x01(\x03\x12\x19\n\x11\x61rray_ttl_seconds\x18\x08 \x01(\x01\x12\x1d\n\x15stall_timeout_seconds\x18\t \x01(\x01\"\x94\x02\n\x06\x44\x65vice\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.solvent.v1.DeviceKind\x12\r\n\x05model\x18\x03 \x01(\t\x12\x0c\n\x04uuid\x18\x04 \x01(\t\x12\r\n\x05\x63ores\x18\x05 \x03(\x05\x12\x18\n\x10pool_limit_bytes\x18\x06 \x01(\x03\x12\x17\n\x0fpool_used_bytes\x18\x07 \x01(\x03\x12\x14\n\x0crunning_jobs\x18\x08 \x01(\x03\x12\x15\n\rfinished_jobs\x18\t \x01(\x03\x12\x14\n\x0c\x62usy_seconds\x18\n \x01(\x01\x12\x16\n\x0eresident_bytes\x18\x0b \x01(\x03\x12\x1c\n\x14resident_limit_bytes\x18\x0c \x01(\x03*T\n\nDeviceKind\x12\x1b\n\x17\x44\x45VICE_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x44\x45VICE_KIND_CPU\x10\x01\x12\x14\n\x10\x44\x45VICE_KIND_CUDA\x10\x02\x32\xb7\x06\n\x0e\x43omputeService\x12<\n\x05Solve\x12\x18.solvent.v1.SolveRequest\x1a\x19.solvent.v1.SolveResponse\x12?\n\x06Reduce\x12\x19.solvent.v1.ReduceRequest\x1a\x1a.solvent.v1.ReduceResponse\x12\x36\n\x03Run\x12\x16.solvent.v1.RunRequest\x1a\x17.solvent.v1.RunResponse\x12L\n\tRunStream\x12\x1c.solvent.v1.RunStreamRequest\x1a\x1d.solvent.v1.RunStreamResponse(\x01\x30\x01\x12N\n\x0b\x43reateArray\x12\x1e.solvent.v1.CreateArrayRequest\x1a\x1f.solvent.v1.CreateArrayResponse\x12M\n\nWriteArray\x12\x1d.solvent.v1.WriteArrayRequest\x1a\x1e.solvent.v1.WriteArrayResponse(\x01\x12H\n\tSealArray\x12\x1c.solvent.v1.SealArrayRequest\x1a\x1d.solvent.v1.SealArrayResponse\x12J\n\tReadArray\x12\x1c.solvent.v1.ReadArrayRequest\x1a\x1d.solvent.v1.ReadArrayResponse0\x01\x12N\n\x0bRenewArrays\x12\x1e.solvent.v1.RenewArraysRequest\x1a\x1f.solvent.v1.RenewArraysResponse\x12T\n\rReleaseArrays\x12 .solvent.v1.ReleaseArraysRequest\x1a!.solvent.v1.ReleaseArraysResponse\x12\x45\n\x08\x44\x65scribe\x12\x1b.solvent.v1.DescribeRequest\x1a\x1c.solvent.v1.DescribeResponseb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'solvent.v1.service_pb2', globals())
@@ -32,40 +34,40 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _RUNRESPONSE_KEPTENTRY._serialized_options = b'8\001'
   _RUNSTREAMRESPONSE_OUTPUTSPECSENTRY._options = None
   _RUNSTREAMRESPONSE_OUTPUTSPECSENTRY._serialized_options = b'8\001'
-  _DEVICEKIND._serialized_start=2299
-  _DEVICEKIND._serialized_end=2383
-  _SOLVEREQUEST._serialized_start=143
-  _SOLVEREQUEST._serialized_end=297
-  _SOLVERESPONSE._serialized_start=299
-  _SOLVERESPONSE._serialized_end=418
-  _REDUCEREQUEST._serialized_start=420
-  _REDUCEREQUEST._serialized_end=546
-  _REDUCERESPONSE._serialized_start=548
-  _REDUCERESPONSE._serialized_end=638
-  _RUNREQUEST._serialized_start=641
-  _RUNREQUEST._serialized_end=913
-  _RUNREQUEST_INPUTSENTRY._serialized_start=849
-  _RUNREQUEST_INPUTSENTRY._serialized_end=913
-  _RUNRESPONSE._serialized_start=916
-  _RUNRESPONSE._serialized_end=1211
-  _RUNRESPONSE_OUTPUTSENTRY._serialized_start=1074
-  _RUNRESPONSE_OUTPUTSENTRY._serialized_end=1139
-  _RUNRESPONSE_KEPTENTRY._serialized_start=1141
-  _RUNRESPONSE_KEPTENTRY._serialized_end=1211
-  _RUNSTREAMREQUEST._serialized_start=1213
-  _RUNSTREAMREQUEST._serialized_end=1297
-  _RUNSTREAMRESPONSE._serialized_start=1300
-  _RUNSTREAMRESPONSE._serialized_end=1571
-  _RUNSTREAMRESPONSE_OUTPUTSPECSENTRY._serialized_start=1502
-  _RUNSTREAMRESPONSE_OUTPUTSPECSENTRY._serialized_end=1571
-  _DESCRIBEREQUEST._serialized_start=1573
-  _DESCRIBEREQUEST._serialized_end=1590
-  _DESCRIBERESPONSE._serialized_start=1593
-  _DESCRIBERESPONSE._serialized_end=1787
-  _LIMITS._serialized_start=1790
-  _LIMITS._serialized_end=2018
-  _DEVICE._serialized_start=2021
-  _DEVICE._serialized_end=2297
-  _COMPUTESERVICE._serialized_start=2386
-  _COMPUTESERVICE._serialized_end=3209
+  _DEVICEKIND._serialized_start=2432
+  _DEVICEKIND._serialized_end=2516
+  _SOLVEREQUEST._serialized_start=198
+  _SOLVEREQUEST._serialized_end=352
+  _SOLVERESPONSE._serialized_start=355
+  _SOLVERESPONSE._serialized_end=551
+  _REDUCEREQUEST._serialized_start=553
+  _REDUCEREQUEST._serialized_end=679
+  _REDUCERESPONSE._serialized_start=681
+  _REDUCERESPONSE._serialized_end=771
+  _RUNREQUEST._serialized_start=774
+  _RUNREQUEST._serialized_end=1046
+  _RUNREQUEST_INPUTSENTRY._serialized_start=982
+  _RUNREQUEST_INPUTSENTRY._serialized_end=1046
+  _RUNRESPONSE._serialized_start=1049
+  _RUNRESPONSE._serialized_end=1344
+  _RUNRESPONSE_OUTPUTSENTRY._serialized_start=1207
+  _RUNRESPONSE_OUTPUTSENTRY._serialized_end=1272
+  _RUNRESPONSE_KEPTENTRY._serialized_start=1274
+  _RUNRESPONSE_KEPTENTRY._serialized_end=1344
+  _RUNSTREAMREQUEST._serialized_start=1346
+  _RUNSTREAMREQUEST._serialized_end=1430
+  _RUNSTREAMRESPONSE._serialized_start=1433
+  _RUNSTREAMRESPONSE._serialized_end=1704
+  _RUNSTREAMRESPONSE_OUTPUTSPECSENTRY._serialized_start=1635
+  _RUNSTREAMRESPONSE_OUTPUTSPECSENTRY._serialized_end=1704
+  _DESCRIBEREQUEST._serialized_start=1706
+  _DESCRIBEREQUEST._serialized_end=1723
+  _DESCRIBERESPONSE._serialized_start=1726
+  _DESCRIBERESPONSE._serialized_end=1920
+  _LIMITS._serialized_start=1923
+  _LIMITS._serialized_end=2151
+  _DEVICE._serialized_start=2154
+  _DEVICE._serialized_end=2430
+  _COMPUTESERVICE._serialized_start=2519
+  _COMPUTESERVICE._serialized_end=3342
 # @@protoc_insertion_point(module_scope)

@@ -2,7 +2,9 @@
 from solvent.v1 import array_pb2 as _array_pb2
 from solvent.v1 import job_pb2 as _job_pb2
 from solvent.v1 import operations_pb2 as _operations_pb2
+from solvent.v1 import reductions_pb2 as _reductions_pb2
 from solvent.v1 import resident_pb2 as _resident_pb2
+from solvent.v1 import solvers_pb2 as _solvers_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -92,9 +94,9 @@ class ReduceRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
     job: _job_pb2.JobOptions
-    options: _operations_pb2.ReduceOptions
+    options: _reductions_pb2.ReduceOptions
     x: _array_pb2.Array
-    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.ReduceOptions, _Mapping]] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_reductions_pb2.ReduceOptions, _Mapping]] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ...) -> None: ...
 
 class ReduceResponse(_message.Message):
     __slots__ = ["report", "result"]
@@ -193,18 +195,22 @@ class SolveRequest(_message.Message):
     a: _array_pb2.Array
     b: _array_pb2.Array
     job: _job_pb2.JobOptions
-    options: _operations_pb2.SolveOptions
-    def __init__(self, a: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., b: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_operations_pb2.SolveOptions, _Mapping]] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ...) -> None: ...
+    options: _solvers_pb2.SolveOptions
+    def __init__(self, a: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., b: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., options: _Optional[_Union[_solvers_pb2.SolveOptions, _Mapping]] = ..., job: _Optional[_Union[_job_pb2.JobOptions, _Mapping]] = ...) -> None: ...
 
 class SolveResponse(_message.Message):
-    __slots__ = ["report", "status", "x"]
+    __slots__ = ["backward_error", "rcond", "report", "status", "x"]
+    BACKWARD_ERROR_FIELD_NUMBER: _ClassVar[int]
+    RCOND_FIELD_NUMBER: _ClassVar[int]
     REPORT_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
+    backward_error: _array_pb2.Array
+    rcond: _array_pb2.Array
     report: _job_pb2.JobReport
     status: _array_pb2.Array
     x: _array_pb2.Array
-    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., status: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[_job_pb2.JobReport, _Mapping]] = ...) -> None: ...
+    def __init__(self, x: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., status: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., report: _Optional[_Union[_job_pb2.JobReport, _Mapping]] = ..., backward_error: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., rcond: _Optional[_Union[_array_pb2.Array, _Mapping]] = ...) -> None: ...
 
 class DeviceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

@@ -1,14 +1,12 @@
 // How every solver arrives at a system's status.
 
-#ifndef SOLVENT_KERNELS_SOLVE_STATUS_H_
-#define SOLVENT_KERNELS_SOLVE_STATUS_H_
+#ifndef SOLVENT_KERNELS_CORE_STATUS_H_
+#define SOLVENT_KERNELS_CORE_STATUS_H_
 
-#include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include "kernels/core/portable.h"
-#include "kernels/solve/scaling.h"
+#include "kernels/core/scaling.h"
 
 namespace solvent::kernels {
 
@@ -17,6 +15,8 @@ enum class SystemStatus : uint8_t {
   kOk = 0,
   kNearSingular = 1,
   kSingular = 2,
+  kNotPositiveDefinite = 3,
+  kRankDeficient = 4,
   kNonFinite = 5,
 };
 
@@ -26,6 +26,8 @@ inline constexpr Findings kSmallPivot = 1;
 inline constexpr Findings kOverflow = 2;
 inline constexpr Findings kZeroPivot = 4;
 inline constexpr Findings kNonFiniteInput = 8;
+inline constexpr Findings kNonPositivePivot = 16;
+inline constexpr Findings kLowRank = 32;
 
 template <typename T>
 SOLVENT_PORTABLE bool IsFinite(Magnitude magnitude) {
@@ -51,9 +53,9 @@ SOLVENT_PORTABLE Findings InspectPivot(T pivot, const RowScale<T>& row,
   const int exponent = Format<T>::Exponent(MagnitudeOf(pivot));
   if (exponent == -Format<T>::kBias) return kZeroPivot;
   if (exponent >= Format<T>::kBias - 1) return kOverflow;
-  const T noise = Format<T>::UpperBound(row.peak) * row.factor() *
-                  (static_cast<T>(order) * std::numeric_limits<T>::epsilon());
-  return std::fabs(pivot) <= noise ? kSmallPivot : 0;
+  const RealOf<T> noise = Format<T>::UpperBound(row.peak) * row.factor() *
+                          (static_cast<RealOf<T>>(order) * kEpsilon<T>);
+  return Abs1(pivot) <= noise ? kSmallPivot : 0;
 }
 
 // Whether x is to be NaN.
@@ -62,16 +64,18 @@ SOLVENT_PORTABLE bool Failed(Findings findings) {
 }
 
 SOLVENT_PORTABLE uint8_t StatusByte(Findings findings) {
-  // A zero pivot explains the infinities that follow it, so it comes first.
+  // A bad pivot explains the infinities that follow it, so it comes first.
   const SystemStatus status =
-      (findings & kNonFiniteInput) != 0 ? SystemStatus::kNonFinite
-      : (findings & kZeroPivot) != 0    ? SystemStatus::kSingular
-      : (findings & kOverflow) != 0     ? SystemStatus::kNonFinite
-      : (findings & kSmallPivot) != 0   ? SystemStatus::kNearSingular
-                                        : SystemStatus::kOk;
+      (findings & kNonFiniteInput) != 0     ? SystemStatus::kNonFinite
+      : (findings & kNonPositivePivot) != 0 ? SystemStatus::kNotPositiveDefinite
+      : (findings & kLowRank) != 0          ? SystemStatus::kRankDeficient
+      : (findings & kZeroPivot) != 0        ? SystemStatus::kSingular
+      : (findings & kOverflow) != 0         ? SystemStatus::kNonFinite
+      : (findings & kSmallPivot) != 0       ? SystemStatus::kNearSingular
+                                            : SystemStatus::kOk;
   return static_cast<uint8_t>(status);
 }
 
 }  // namespace solvent::kernels
 
-#endif  // SOLVENT_KERNELS_SOLVE_STATUS_H_
+#endif  // SOLVENT_KERNELS_CORE_STATUS_H_

@@ -8,8 +8,8 @@
 // 3. Each right-hand side moves up if its x would be computed in subnormals,
 //    and down if it is about to overflow.
 
-#ifndef SOLVENT_KERNELS_SOLVE_SCALING_H_
-#define SOLVENT_KERNELS_SOLVE_SCALING_H_
+#ifndef SOLVENT_KERNELS_CORE_SCALING_H_
+#define SOLVENT_KERNELS_CORE_SCALING_H_
 
 #include <algorithm>
 #include <bit>
@@ -17,6 +17,7 @@
 #include <limits>
 
 #include "kernels/core/portable.h"
+#include "kernels/core/scalar.h"
 
 namespace solvent::kernels {
 
@@ -31,8 +32,17 @@ SOLVENT_PORTABLE Magnitude MagnitudeOf(double value) {
          0x7fffffff;
 }
 
-template <typename T>
+// That of the greater part.
+template <typename R>
+SOLVENT_PORTABLE Magnitude MagnitudeOf(Complex<R> value) {
+  return std::max(MagnitudeOf(value.re), MagnitudeOf(value.im));
+}
+
+// The format of a real number, or of a complex one's parts.
+template <typename Scalar>
 struct Format {
+  using T = RealOf<Scalar>;
+
   static constexpr int kDigits = std::numeric_limits<T>::digits;
   static constexpr int kBias = std::numeric_limits<T>::max_exponent - 1;
   static constexpr int kFractionBits = (kDigits - 1) % 32;  // Of a Magnitude.
@@ -71,7 +81,7 @@ struct RowScale {
 
   SOLVENT_PORTABLE void Include(T value) {
     peak = std::max(peak, MagnitudeOf(value));
-    floor = value == 0 ? floor : std::min(floor, MagnitudeOf(value));
+    floor = value == T{} ? floor : std::min(floor, MagnitudeOf(value));
   }
 
   // Whether the row asks for neither a shift nor a lift.
@@ -93,7 +103,7 @@ struct RowScale {
     }
   }
 
-  SOLVENT_PORTABLE T factor() const { return F::PowerOfTwo(shift); }
+  SOLVENT_PORTABLE RealOf<T> factor() const { return F::PowerOfTwo(shift); }
 
   Magnitude peak = 0;               // Of the largest entry.
   Magnitude floor = ~Magnitude{0};  // Of the smallest that is not zero.
@@ -128,7 +138,7 @@ struct ColumnScale {
   static constexpr int kNone = -4 * F::kBias;
 
   SOLVENT_PORTABLE void Include(T value, const RowScale<T>& row) {
-    if (value == 0) return;
+    if (value == T{}) return;
     const int exponent = F::Exponent(MagnitudeOf(value));
     top = std::max(top, exponent + row.shift);
     solution = std::max(solution, exponent - F::Exponent(row.peak));
@@ -145,4 +155,4 @@ struct ColumnScale {
 
 }  // namespace solvent::kernels
 
-#endif  // SOLVENT_KERNELS_SOLVE_SCALING_H_
+#endif  // SOLVENT_KERNELS_CORE_SCALING_H_

@@ -1,0 +1,10 @@
+#include "server/ops/binding.h"
+
+namespace solvent::server {
+
+absl::StatusOr<ValueIds> BindSegmentReduce(const v1::Step&, const ValueIds&,
+                                           JobPlan&) {
+  return absl::UnimplementedError("this operation has no kernels yet");
+}
+
+}  // namespace solvent::server
