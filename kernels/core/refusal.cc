@@ -34,6 +34,10 @@ absl::Status ToStatus(const Refusal& refusal) {
       return Error(Reason::kIntegerOverflow, "a result does not fit in ",
                    refusal.bound,
                    " bits; convert the input to float64 for a rounded one");
+    case Refusal::Kind::kElementDoesNotFit:
+      return Error(Reason::kIntegerOverflow, "x has ", refusal.found,
+                   " at flat index ", refusal.index, "; expected values that ",
+                   NameOf(static_cast<Dtype>(refusal.bound)), " can hold");
   }
   return absl::OkStatus();
 }
