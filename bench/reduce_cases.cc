@@ -3,8 +3,8 @@
 #include <limits>
 #include <span>
 
-#include "bench/device_tools.h"
 #include "bench/kernel_cases.h"
+#include "bench/sum_peer.h"
 #include "kernels/core/errors.h"
 #include "kernels/reduce/reduce.h"
 
@@ -50,34 +50,20 @@ bool IsRight(Reduction reduction, std::span<const T> row,
 }
 
 template <typename T>
-absl::StatusOr<double> TimeCub(Gpu& gpu, DeviceSpan x) {
-  const auto count = static_cast<int>(x.size / sizeof(T));
-  size_t bytes = 0;
-  SOLVENT_RETURN_IF_ERROR(
-      CubSum<T>(gpu.context(), nullptr, bytes, x.as<T>(), nullptr, count));
-  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan scratch, gpu.Allocate(bytes));
-  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan sum, gpu.Allocate(sizeof(T)));
-  return gpu.Time([&] {
-    return CubSum<T>(gpu.context(), scratch.data, bytes, x.as<T>(), sum.as<T>(),
-                     count);
-  });
-}
-
-template <typename T>
 absl::StatusOr<Measurement> MeasureAs(Gpu& gpu, const ReduceCase& reduce) {
   const int64_t count = kBytes / sizeof(T);
   const int64_t length = reduce.row_length > 0 ? reduce.row_length : count;
   SOLVENT_ASSIGN_OR_RETURN(
       const kernels::ArraySpec spec,
       kernels::ArraySpec::Create(reduce.dtype, {count / length, length}));
-  SOLVENT_ASSIGN_OR_RETURN(
-      const kernels::ReducePlan plan,
-      PlanReduce(spec, {.reduction = reduce.reduction, .axis = 1}));
+  SOLVENT_ASSIGN_OR_RETURN(const kernels::ReducePlan plan,
+                           PlanReduce(spec, {.reduction = reduce.reduction,
+                                             .axes = kernels::Shape{1}}));
   SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan x, gpu.Random(spec));
 
   SOLVENT_ASSIGN_OR_RETURN(const Gpu::Timed ours,
                            gpu.Time(*MakeOperation(plan), {x}));
-  SOLVENT_ASSIGN_OR_RETURN(const double peer_seconds, TimeCub<T>(gpu, x));
+  SOLVENT_ASSIGN_OR_RETURN(const double peer_seconds, TimeCubSum<T>(gpu, x));
 
   SOLVENT_ASSIGN_OR_RETURN(const T* data, gpu.Download<T>(x));
   SOLVENT_ASSIGN_OR_RETURN(const std::byte* results,

@@ -11,13 +11,19 @@
 #include <type_traits>
 
 #include "kernels/core/portable.h"
+#include "kernels/core/scalar.h"
+#include "kernels/reduce/outlet.h"
 
 namespace solvent::kernels {
 
 // Whether `key` displaces a `least` that came before it. NaN is least of all.
 template <typename T>
 SOLVENT_PORTABLE bool Displaces(T key, T least) {
-  return !(key >= least) && !std::isnan(least);
+  if constexpr (std::is_integral_v<T>) {
+    return key < least;
+  } else {
+    return !(key >= least) && !std::isnan(least);
+  }
 }
 
 template <typename T>
@@ -28,16 +34,18 @@ struct Least {
     return {keep_a ? a.key : b.key, keep_a ? a.index : b.index};
   }
 
-  T key = std::numeric_limits<T>::infinity();
+  T key = std::is_integral_v<T> ? std::numeric_limits<T>::max()
+                                : std::numeric_limits<T>::infinity();
   int64_t index = std::numeric_limits<int64_t>::max();
 };
 
-// Finds the first least key. A key is its element with the sign bit changed, so
-// one kernel serves all five reductions.
+// Finds the first least key. A key is its element, in reverse order if need be,
+// so one kernel serves all five reductions.
 template <typename T>
 class ExtremeReducer {
   using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
   static constexpr Bits kSign = Bits{1} << (8 * sizeof(T) - 1);
+  static constexpr Bits kReverse = std::is_integral_v<T> ? ~Bits{0} : kSign;
 
  public:
   using Element = T;
@@ -51,7 +59,7 @@ class ExtremeReducer {
 
   explicit ExtremeReducer(Goal goal)
       : keep_(goal.magnitude ? ~kSign : ~Bits{0}),
-        flip_(goal.greatest ? kSign : 0),
+        flip_(goal.greatest ? kReverse : 0),
         wants_index_(goal.index) {}
 
   template <typename Slice>
@@ -67,17 +75,28 @@ class ExtremeReducer {
     return {least, slice.start + position};
   }
 
-  SOLVENT_PORTABLE void Store(const State& state, void* results,
-                              int64_t index) const {
+  SOLVENT_PORTABLE void Store(const State& state, const Outlet& outlet) const {
+    const bool empty = outlet.count == 0;
     if (wants_index_) {
-      static_cast<int64_t*>(results)[index] = state.index;
+      outlet.Put<int64_t>(empty ? -1 : state.index);
+    } else if (wants_magnitude()) {
+      outlet.Put<RealResult<T>>(
+          std::fabs(static_cast<RealResult<T>>(state.key)));
+    } else if constexpr (std::is_integral_v<T>) {
+      outlet.Put<T>(Key(empty ? State{}.key : state.key));
     } else {
-      static_cast<T*>(results)[index] = flip_ == 0 ? state.key : -state.key;
+      outlet.Put<T>(empty ? NotANumber<T>() : Key(state.key));
     }
   }
 
  private:
+  SOLVENT_PORTABLE bool wants_magnitude() const { return keep_ == ~kSign; }
+
+  // Its own inverse, except for a magnitude, whose key is its negative.
   SOLVENT_PORTABLE T Key(T value) const {
+    if constexpr (std::is_integral_v<T>) {
+      if (wants_magnitude()) return value > 0 ? -value : value;
+    }
     return std::bit_cast<T>((std::bit_cast<Bits>(value) & keep_) ^ flip_);
   }
 

@@ -1,118 +1,122 @@
-#include <algorithm>
 #include <bit>
-#include <cmath>
+#include <bitset>
+
+#include <absl/strings/str_join.h>
 
 #include "kernels/core/errors.h"
 #include "kernels/reduce/reduce.h"
-#include "kernels/reduce/reducers.h"
 #include "kernels/reduce/tuning.h"
 
 namespace solvent::kernels {
 namespace {
 
-bool GivesIndex(Reduction reduction) {
-  return reduction == Reduction::kArgmin || reduction == Reduction::kArgmax;
+using AxisSet = std::bitset<kMaxRank>;
+
+absl::StatusOr<AxisSet> ReducedAxes(const ArraySpec& x,
+                                    const std::optional<Shape>& axes) {
+  AxisSet reduced;
+  if (!axes) return reduced.set();
+  for (const int64_t axis : *axes) {
+    SOLVENT_ASSIGN_OR_RETURN(const int found, FindAxis("x", x, axis));
+    if (reduced[found]) {
+      return Error(Reason::kBadOption, "axes names axis ", found,
+                   " twice; expected each at most once");
+    }
+    reduced.set(found);
+  }
+  return reduced;
 }
 
-bool NeedsAnElement(Reduction reduction) {
-  return reduction == Reduction::kMin || reduction == Reduction::kMax ||
-         GivesIndex(reduction);
+// See ReducePlan::runs. Only the first can be 1.
+Shape RunsOf(const ArraySpec& x, AxisSet reduced) {
+  Shape runs = {1};
+  for (int axis = x.rank() - 1; axis >= 0; --axis) {
+    if (x.shape()[axis] == 1) continue;
+    if (reduced[axis] != (runs.size() % 2 == 1)) runs.push_back(1);
+    runs.back() *= x.shape()[axis];
+  }
+  if (runs.size() % 2 == 0) runs.pop_back();
+  return runs;
 }
 
-absl::Status CheckDdof(const ReduceOptions& options) {
-  if (!std::isfinite(options.ddof)) {
-    return Error(Reason::kBadOption, "ddof is ", options.ddof,
-                 "; expected a finite number");
+void MapRuns(ReducePlan& plan) {
+  int64_t stride = 1;
+  for (size_t i = 0; i < plan.runs.size(); ++i) {
+    (i % 2 == 0 ? plan.reduced : plan.kept).AddOuterAxis(plan.runs[i], stride);
+    stride *= plan.runs[i];
   }
-  if (options.ddof != 0 && options.reduction != Reduction::kVar &&
-      options.reduction != Reduction::kStd) {
-    return Error(Reason::kBadOption, "ddof is ", options.ddof,
-                 "; expected 0, since only var and std take it");
-  }
-  return absl::OkStatus();
+  // The batch, of any length: stacking only makes it longer.
+  plan.kept.AddOuterAxis(1, stride);
 }
 
-// The axes [begin, end) are reduced.
-struct AxisRun {
-  int begin;
-  int end;
-};
-
-absl::StatusOr<AxisRun> ReducedAxes(const ArraySpec& x,
-                                    std::optional<int64_t> axis) {
-  if (!axis) return AxisRun{0, x.rank()};
-  if (*axis < -x.rank() || *axis >= x.rank()) {
-    return Error(Reason::kBadOption, "axis ", *axis,
-                 " is out of range for x of shape ", ShapeText(x.shape()),
-                 x.rank() == 0 ? "; expected no axis"
-                               : absl::StrCat("; expected ", -x.rank(), " to ",
-                                              x.rank() - 1));
-  }
-  const auto begin = static_cast<int>(*axis < 0 ? *axis + x.rank() : *axis);
-  return AxisRun{begin, begin + 1};
-}
-
-// Every level of partial results but the last, which is the output.
-template <typename State>
-int64_t PartialBytes(const ReducePlan& plan) {
-  Carver carver;
-  for (Partition level = PartitionElements(plan); level.slices > 1;
-       level = PartitionPartials(level.slices)) {
-    carver.Take<State>(plan.units * level.slices);
-  }
-  return carver.bytes();
+bool MayOverflow(const ReducePlan& plan) {
+  const Formula& formula = plan.formula;
+  return formula.reduction == Reduction::kSum && IsInteger(formula.dtype) &&
+         plan.length > int64_t{1} << (64 - 8 * SizeOf(formula.dtype));
 }
 
 }  // namespace
 
+absl::StatusOr<int> FindAxis(const char* field, const ArraySpec& array,
+                             int64_t axis) {
+  const int rank = array.rank();
+  if (-rank <= axis && axis < rank) {
+    return static_cast<int>(axis < 0 ? axis + rank : axis);
+  }
+  return Error(Reason::kBadOption, "axis ", axis, " is out of range for ",
+               field, " of shape ", ShapeText(array.shape()),
+               rank == 0
+                   ? "; expected no axis"
+                   : absl::StrCat("; expected ", -rank, " to ", rank - 1));
+}
+
 absl::StatusOr<ReducePlan> PlanReduce(const ArraySpec& x,
                                       const ReduceOptions& options) {
-  SOLVENT_RETURN_IF_ERROR(CheckFloating("x", x));
-  SOLVENT_RETURN_IF_ERROR(CheckDdof(options));
-  SOLVENT_ASSIGN_OR_RETURN(const AxisRun axes, ReducedAxes(x, options.axis));
+  const Formula formula{x.dtype(), options.reduction, options.ddof};
+  SOLVENT_ASSIGN_OR_RETURN(const Dtype dtype, ResultDtype("x", formula));
+  SOLVENT_ASSIGN_OR_RETURN(const AxisSet reduced, ReducedAxes(x, options.axes));
 
-  const ShapeView shape = x.shape();
-  const int64_t length =
-      ElementCount(shape.subspan(axes.begin, axes.end - axes.begin));
-  if (length == 0 && NeedsAnElement(options.reduction)) {
-    return Error(Reason::kBadShape, "x has shape ", ShapeText(shape),
+  int64_t length = 1;
+  Shape result_shape;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (reduced[axis]) {
+      length *= x.shape()[axis];
+      if (options.keepdims) result_shape.push_back(1);
+    } else {
+      result_shape.push_back(x.shape()[axis]);
+    }
+  }
+  if (length == 0 && Selects(options.reduction)) {
+    return Error(Reason::kBadShape, "x has shape ", ShapeText(x.shape()),
                  ", which is empty along the reduced axis; min, max and their "
                  "indices need at least one element");
   }
-
-  Shape result_shape(shape.begin(), shape.begin() + axes.begin);
-  if (options.keepdims) result_shape.resize(axes.end, 1);
-  result_shape.insert(result_shape.end(), shape.begin() + axes.end,
-                      shape.end());
-  const absl::StatusOr<ArraySpec> result = ArraySpec::Create(
-      GivesIndex(options.reduction) ? Dtype::kInt64 : x.dtype(), result_shape);
+  const absl::StatusOr<ArraySpec> result =
+      ArraySpec::Create(dtype, result_shape);
   SOLVENT_RETURN_IF_ERROR(Within("result", result.status()));
 
-  return ReducePlan{
+  ReducePlan plan{
       .outputs = {*result},
       .units = result->elements(),
-      .dtype = x.dtype(),
-      .reduction = options.reduction,
-      .ddof = options.ddof,
+      .formula = formula,
       .length = length,
-      .stride = std::max<int64_t>(ElementCount(shape.subspan(axes.end)), 1)};
+      .runs = x.elements() == 0 ? Shape{length} : RunsOf(x, reduced)};
+  MapRuns(plan);
+  return plan;
 }
 
 Cost CostOf(const ReducePlan& plan, DeviceKind kind) {
-  const auto elements = static_cast<double>(plan.length + 4);
-  if (kind == DeviceKind::kCpu) return {.seconds_per_unit = elements * 4e-9};
-  return {.scratch_bytes =
-              WithReducer(plan,
-                          [&]<typename Reducer>(const Reducer&) {
-                            return PartialBytes<typename Reducer::State>(plan);
-                          }),
-          .seconds_per_unit = elements * 5e-12};
+  return CostOfLevels(PartitionElements(plan), plan.units,
+                      StateBytes(plan.formula), kind);
 }
 
 std::string StackKeyOf(const ReducePlan& plan) {
-  return absl::StrCat("reduce ", SizeOf(plan.dtype), " ",
-                      static_cast<int>(plan.reduction), " ", plan.length, " ",
-                      plan.stride, " ", std::bit_cast<uint64_t>(plan.ddof));
+  if (MayOverflow(plan)) return "";
+  const Formula& formula = plan.formula;
+  return absl::StrCat("reduce ", NameOf(formula.dtype), " ",
+                      static_cast<int>(formula.reduction), " ",
+                      std::bit_cast<uint64_t>(formula.ddof), " ",
+                      absl::StrJoin(plan.runs, " "));
 }
 
 ReducePlan Stacked(ReducePlan plan, int64_t units) {

@@ -1,4 +1,4 @@
-// Reductions over a whole array or one axis. A unit is one result.
+// Reductions over any of an array's axes. A unit is one result.
 // Input: x. Output: the results.
 
 #ifndef SOLVENT_KERNELS_REDUCE_REDUCE_H_
@@ -13,40 +13,34 @@
 
 #include "kernels/core/array_spec.h"
 #include "kernels/core/operation.h"
+#include "kernels/reduce/axis_map.h"
+#include "kernels/reduce/reduction.h"
 
 namespace solvent::kernels {
 
-enum class Reduction {
-  kSum,
-  kMean,
-  kVar,
-  kStd,
-  kMin,
-  kMax,
-  kArgmin,
-  kArgmax,
-  kNorm1,
-  kNorm2,
-  kNormInfinity,
-};
-
 struct ReduceOptions {
   Reduction reduction = Reduction::kSum;
-  std::optional<int64_t> axis;  // None means every element.
+  std::optional<Shape> axes;  // None means all of them.
   bool keepdims = false;
   double ddof = 0;
 };
 
-// x is seen as [units / stride, length, stride] and reduced along the middle.
+// Element i of result r is x[kept.Offset(r) + reduced.Offset(i)].
 struct ReducePlan {
   std::vector<ArraySpec> outputs;
   int64_t units = 0;
-  Dtype dtype = Dtype::kFloat64;
-  Reduction reduction = Reduction::kSum;
-  double ddof = 0;
-  int64_t length = 0;
-  int64_t stride = 1;
+  Formula formula;
+  int64_t length = 0;  // The number of elements in each result.
+  AxisMap kept;
+  AxisMap reduced;
+  // The lengths of x's runs of reduced and of kept axes, alternately and from
+  // the innermost, up to the last that is reduced. They fix both maps.
+  Shape runs;
 };
+
+// The index from 0 of an `axis` of the array `field`.
+absl::StatusOr<int> FindAxis(const char* field, const ArraySpec& array,
+                             int64_t axis);
 
 absl::StatusOr<ReducePlan> PlanReduce(const ArraySpec& x,
                                       const ReduceOptions& options);

@@ -1,4 +1,4 @@
-// The reducers that add: sums, norms and moments. reducers.h says what a
+// The reducers that add: sums, means and real 1-norms. reducers.h says what a
 // reducer is.
 //
 // float32 cannot leave float64's range. float64 can, so a slice that proves
@@ -9,19 +9,23 @@
 #define SOLVENT_KERNELS_REDUCE_SUMS_H_
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 
 #include "kernels/core/portable.h"
+#include "kernels/core/scalar.h"
+#include "kernels/reduce/outlet.h"
+#include "kernels/reduce/unroll.h"
 #include "kernels/reduce/wide.h"
 
 namespace solvent::kernels {
 
 template <typename T>
-inline constexpr bool kNeedsScaling = std::is_same_v<T, double>;
+inline constexpr bool kNeedsScaling = std::is_same_v<RealOf<T>, double>;
 
-// A sum of kPower-th powers of elements that were divided by 2^exponent.
+// A sum of kPower-th powers of real numbers that were divided by 2^exponent.
 template <typename T, int kPower, int kLeastExponent>
 struct PowerSum {
   SOLVENT_PORTABLE Wide<T> At(int target) const {
@@ -29,164 +33,139 @@ struct PowerSum {
                             : total;
   }
   static SOLVENT_PORTABLE PowerSum Merge(const PowerSum& a, const PowerSum& b) {
-    const int exponent = std::max(a.exponent, b.exponent);
+    const int exponent =
+        kNeedsScaling<T> ? std::max(a.exponent, b.exponent) : 0;
     return {a.At(exponent) + b.At(exponent), exponent};
+  }
+
+  // For a first power: the sum over `divisor`.
+  SOLVENT_PORTABLE T Quotient(double divisor) const {
+    const double value = Rounded(divisor == 1 ? total : total / divisor);
+    return static_cast<T>(kNeedsScaling<T> ? Shifted(value, exponent) : value);
   }
 
   Wide<T> total{};
   int exponent = kNeedsScaling<T> ? kLeastExponent : 0;
 };
 
-// Elements beyond 2^400 either way are scaled by this before they are squared.
-inline constexpr int kSquareExponent = 600;
+// A sum of T. The parts of a complex one each have their own exponent.
+template <typename T, int kLeastExponent>
+struct ScaledSum {
+  using Part = PowerSum<RealOf<T>, 1, kLeastExponent>;
+  static constexpr int kParts = kIsComplex<T> ? 2 : 1;
 
-// Runs `pass(widen)`, which must read each element through `widen`, at a scale
-// where squares neither overflow nor underflow.
-template <typename T, typename Pass>
-SOLVENT_PORTABLE auto FoldSquares(Pass pass) {
-  if constexpr (kNeedsScaling<T>) {
-    double peak = 0;
-    auto state = pass([&](double value) {
-      peak = std::fabs(value) > peak ? std::fabs(value) : peak;
-      return value;
-    });
-    const int exponent = peak > 0x1p400    ? kSquareExponent
-                         : peak < 0x1p-400 ? -kSquareExponent
-                                           : 0;
-    if (exponent != 0 && peak != 0) {
-      const double scale = std::ldexp(1.0, -exponent);
-      state = pass([&](double value) { return value * scale; });
+  static SOLVENT_PORTABLE ScaledSum Merge(ScaledSum a, const ScaledSum& b) {
+    for (int i = 0; i < kParts; ++i) {
+      a.parts[i] = Part::Merge(a.parts[i], b.parts[i]);
     }
-    state.exponent = exponent;
-    return state;
-  } else {
-    return pass([](double value) { return value; });
+    return a;
   }
-}
 
-// sum and mean; with kAbsolute, the 1-norm.
-template <typename T, bool kAbsolute>
-struct SumReducer {
+  SOLVENT_PORTABLE T Quotient(double divisor) const {
+    if constexpr (kIsComplex<T>) {
+      return {parts[0].Quotient(divisor), parts[1].Quotient(divisor)};
+    } else {
+      return parts[0].Quotient(divisor);
+    }
+  }
+
+  Part parts[kParts];
+};
+
+// What a reducer makes of its sum.
+enum class SumGoal { kSum, kMean, kMagnitudes };
+
+// Of real or complex numbers; kMagnitudes is for real ones alone.
+template <typename T>
+class SumReducer {
+  using Real = RealOf<T>;
+  using Bits = std::conditional_t<sizeof(Real) == 4, uint32_t, uint64_t>;
+
+ public:
   using Element = T;
-  using State = PowerSum<T, 1, 0>;
+  using State = ScaledSum<T, 0>;
+
+  explicit SumReducer(SumGoal goal)
+      : keep_(~Bits{0} >> (goal == SumGoal::kMagnitudes ? 1 : 0)),
+        mean_(goal == SumGoal::kMean) {}
 
   template <typename Slice>
   SOLVENT_PORTABLE State Fold(const Slice& slice) const {
-    const auto pass = [&](double scale) {
-      Wide<T> total{};
+    State state;
+    SOLVENT_NO_UNROLL
+    for (bool again = false;; again = true) {
       slice.ForEach([&](T value, int) {
-        total = total + (kAbsolute ? std::fabs(value) : value) * scale;
+        Add(state.parts[0], RealPart(value));
+        if constexpr (kIsComplex<T>) Add(state.parts[1], value.im);
       });
-      return total;
-    };
-    const Wide<T> total = pass(1);
-    // What passes leaves room for any number of merges. NaN does not pass.
-    if (!kNeedsScaling<T> || std::fabs(Rounded(total)) < 0x1p959)
-      return {total, 0};
-    return {pass(0x1p-64), 64};
+      if (!kNeedsScaling<T> || again) return state;
+
+      State scaled;
+      bool extreme = false;
+      for (int i = 0; i < State::kParts; ++i) {
+        // What passes leaves room for any number of merges. NaN does not pass.
+        if (std::fabs(Rounded(state.parts[i].total)) < 0x1p959) continue;
+        scaled.parts[i].exponent = 64;
+        extreme = true;
+      }
+      if (!extreme) return state;
+      state = scaled;
+    }
   }
 
-  SOLVENT_PORTABLE void Store(const State& state, void* results,
-                              int64_t index) const {
-    const Wide<T> value = divisor == 1 ? state.total : state.total / divisor;
-    static_cast<T*>(results)[index] =
-        static_cast<T>(Shifted(Rounded(value), state.exponent));
+  SOLVENT_PORTABLE void Store(const State& state, const Outlet& outlet) const {
+    outlet.Put<T>(
+        state.Quotient(mean_ ? static_cast<double>(outlet.count) : 1));
   }
 
-  double divisor = 1;
+ private:
+  SOLVENT_PORTABLE void Add(typename State::Part& part, Real value) const {
+    double term = std::bit_cast<Real>(std::bit_cast<Bits>(value) & keep_);
+    if (kNeedsScaling<T>) term *= part.exponent == 0 ? 1 : 0x1p-64;
+    part.total = part.total + term;
+  }
+
+  Bits keep_;
+  bool mean_;
+};
+
+// Exact: no array has enough elements to overflow 128 bits.
+struct IntegerSum {
+  static SOLVENT_PORTABLE IntegerSum Merge(IntegerSum a, IntegerSum b) {
+    return {a.total + b.total};
+  }
+
+  __int128_t total = 0;
 };
 
 template <typename T>
-struct EuclideanNormReducer {
+struct IntegerSumReducer {
   using Element = T;
-  using State = PowerSum<T, 2, -kSquareExponent>;
+  using State = IntegerSum;
 
   template <typename Slice>
   SOLVENT_PORTABLE State Fold(const Slice& slice) const {
-    return FoldSquares<T>([&](auto widen) {
-      State state;
-      slice.ForEach([&](T value, int) {
-        state.total = PlusSquare(state.total, widen(value));
-      });
-      return state;
+    using Total = std::conditional_t<sizeof(T) == 4, int64_t, __int128_t>;
+    const bool magnitudes = goal == SumGoal::kMagnitudes;
+    Total total = 0;
+    slice.ForEach([&](Total value, int) {
+      total += magnitudes && value < 0 ? -value : value;
     });
+    return {total};
   }
 
-  SOLVENT_PORTABLE void Store(const State& state, void* results,
-                              int64_t index) const {
-    static_cast<T*>(results)[index] = static_cast<T>(
-        Shifted(std::sqrt(Rounded(state.total)), state.exponent));
-  }
-};
-
-// The count, mean and squared deviations of elements divided by 2^exponent.
-template <typename T>
-struct Moments {
-  SOLVENT_PORTABLE Moments At(int target) const {
-    if (!kNeedsScaling<T>) return *this;
-    return {count, Shifted(mean, exponent - target),
-            Shifted(deviations, 2 * (exponent - target)), target};
+  SOLVENT_PORTABLE void Store(const State& state, const Outlet& outlet) const {
+    if (goal == SumGoal::kSum) {
+      const auto low = static_cast<int64_t>(state.total);
+      outlet.PutExact(low, low == state.total);
+    } else {
+      const int64_t divisor = goal == SumGoal::kMean ? outlet.count : 1;
+      outlet.Put<double>(
+          Rounded(Widened(state.total) / static_cast<double>(divisor)));
+    }
   }
 
-  // The pairwise update of Chan, Golub and LeVeque, which only adds.
-  static SOLVENT_PORTABLE Moments Merge(Moments a, Moments b) {
-    if (b.count == 0) return a;
-    if (a.count == 0) return b;
-    const int exponent = std::max(a.exponent, b.exponent);
-    a = a.At(exponent);
-    b = b.At(exponent);
-    const double count = a.count + b.count;
-    const Wide<T> gap = b.mean - a.mean;
-    const Wide<T> step = gap * b.count / count;
-    return {count, a.mean + step,
-            a.deviations + b.deviations + gap * step * a.count, exponent};
-  }
-
-  double count = 0;
-  Wide<T> mean{};
-  Wide<T> deviations{};
-  int exponent = 0;
-};
-
-// var and std.
-template <typename T>
-struct VarianceReducer {
-  using Element = T;
-  using State = Moments<T>;
-
-  // One pass, about an element of the data. What cancels is then bounded by the
-  // slice's length, and far less than Wide's extra digits.
-  template <typename Slice>
-  SOLVENT_PORTABLE State Fold(const Slice& slice) const {
-    return FoldSquares<T>([&](auto widen) {
-      const double origin = widen(slice.first());
-      Wide<T> sum{};
-      Wide<T> squares{};
-      int count = 0;
-      slice.ForEach([&](T value, int) {
-        const double offset = widen(value) - origin;
-        sum = sum + offset;
-        squares = PlusSquare(squares, offset);
-        ++count;
-      });
-      if (count == 0) return State{};
-      const Wide<T> mean = sum / count;
-      return State{static_cast<double>(count), mean + origin,
-                   squares - sum * mean};
-    });
-  }
-
-  SOLVENT_PORTABLE void Store(const State& state, void* results,
-                              int64_t index) const {
-    const double rounded = Rounded(state.deviations / divisor);
-    const double variance = rounded < 0 ? 0 : rounded;
-    static_cast<T*>(results)[index] =
-        static_cast<T>(root ? Shifted(std::sqrt(variance), state.exponent)
-                            : Shifted(variance, 2 * state.exponent));
-  }
-
-  double divisor = 1;
-  bool root = false;
+  SumGoal goal;
 };
 
 }  // namespace solvent::kernels

@@ -1,13 +1,15 @@
-// Wide<T>: about twice the digits of T. A double for float, and an unevaluated
-// sum of two doubles for double.
+// Wide<T>: about twice the digits of a real T. A double for float, and
+// otherwise an unevaluated sum of two doubles.
 
 #ifndef SOLVENT_KERNELS_REDUCE_WIDE_H_
 #define SOLVENT_KERNELS_REDUCE_WIDE_H_
 
 #include <cmath>
+#include <cstdint>
 #include <type_traits>
 
 #include "kernels/core/portable.h"
+#include "kernels/core/scalar.h"
 
 namespace solvent::kernels {
 
@@ -59,19 +61,34 @@ SOLVENT_PORTABLE DoubleDouble operator/(DoubleDouble a, double b) {
   return {quotient, (std::fma(-quotient, b, a.high) + a.low) / b};
 }
 
-// total + value^2.
-SOLVENT_PORTABLE double PlusSquare(double total, double value) {
-  return std::fma(value, value, total);
+// Exact if `value` has at most 106 bits.
+SOLVENT_PORTABLE DoubleDouble Widened(__int128_t value) {
+  // Pieces of 43 bits convert exactly.
+  constexpr int64_t kMask = (int64_t{1} << 43) - 1;
+  const auto top = static_cast<int64_t>(value >> 86);
+  const int64_t middle = static_cast<int64_t>(value >> 43) & kMask;
+  const int64_t bottom = static_cast<int64_t>(value) & kMask;
+  return ExactSum(static_cast<double>(top) * 0x1p86,
+                  static_cast<double>(middle) * 0x1p43) +
+         static_cast<double>(bottom);
 }
-SOLVENT_PORTABLE DoubleDouble PlusSquare(DoubleDouble total, double value) {
-  const double square = value * value;
-  return total + DoubleDouble{square, std::fma(value, value, -square)};
+
+// total + a b, with the product unrounded.
+SOLVENT_PORTABLE double PlusProduct(double total, double a, double b) {
+  return std::fma(a, b, total);
+}
+SOLVENT_PORTABLE DoubleDouble PlusProduct(DoubleDouble total, double a,
+                                          double b) {
+  const double product = a * b;
+  return total + DoubleDouble{product, std::fma(a, b, -product)};
+}
+
+template <typename Total>
+SOLVENT_PORTABLE Total PlusSquare(Total total, double value) {
+  return PlusProduct(total, value, value);
 }
 
 // a * 2^exponent.
-SOLVENT_PORTABLE double Shifted(double a, int exponent) {
-  return exponent == 0 ? a : std::ldexp(a, exponent);
-}
 SOLVENT_PORTABLE DoubleDouble Shifted(DoubleDouble a, int exponent) {
   return {Shifted(a.high, exponent), Shifted(a.low, exponent)};
 }

@@ -1,1 +1,5 @@
-add_library(solvent_kernels_segments INTERFACE)
+solvent_library(solvent_kernels_segments
+  SOURCES cpu.cc plan.cc
+  CUDA_SOURCES cuda.cu tasks.cu
+  DEPS solvent_kernels_core solvent_kernels_reduce
+  CUDA_DEPS solvent_kernels_cuda)

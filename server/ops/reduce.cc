@@ -1,6 +1,7 @@
-#include "kernels/reduce/reduce.h"
+#include "server/ops/reduce.h"
 
 #include "kernels/core/errors.h"
+#include "kernels/reduce/reduce.h"
 #include "server/ops/binding.h"
 
 namespace solvent::server {
@@ -26,8 +27,8 @@ absl::StatusOr<Reduction> NormOf(v1::NormOrder ord) {
   }
 }
 
-absl::StatusOr<Reduction> ReductionOf(const v1::ReduceOptions& options) {
-  switch (options.op()) {
+absl::StatusOr<Reduction> FindReduction(v1::ReduceOp op, v1::NormOrder ord) {
+  switch (op) {
     case v1::REDUCE_OP_SUM:
       return Reduction::kSum;
     case v1::REDUCE_OP_MEAN:
@@ -45,10 +46,9 @@ absl::StatusOr<Reduction> ReductionOf(const v1::ReduceOptions& options) {
     case v1::REDUCE_OP_ARGMAX:
       return Reduction::kArgmax;
     case v1::REDUCE_OP_NORM:
-      return NormOf(options.ord());
+      return NormOf(ord);
     default:
-      return Error(Reason::kUnknownOperation, "op is ",
-                   static_cast<int>(options.op()),
+      return Error(Reason::kUnknownOperation, "op is ", static_cast<int>(op),
                    "; expected a reduction from REDUCE_OP_SUM to ",
                    v1::ReduceOp_Name(v1::ReduceOp_MAX));
   }
@@ -56,23 +56,25 @@ absl::StatusOr<Reduction> ReductionOf(const v1::ReduceOptions& options) {
 
 }  // namespace
 
+absl::StatusOr<Reduction> ReductionOf(v1::ReduceOp op, v1::NormOrder ord) {
+  SOLVENT_ASSIGN_OR_RETURN(const Reduction reduction, FindReduction(op, ord));
+  if (op != v1::REDUCE_OP_NORM && ord != v1::NORM_ORDER_UNSPECIFIED) {
+    return Error(Reason::kBadOption, "ord is ", static_cast<int>(ord),
+                 "; expected none, since only norm takes it");
+  }
+  return reduction;
+}
+
 absl::StatusOr<ValueIds> BindReduce(const v1::Step& step,
                                     const ValueIds& inputs, JobPlan& job) {
   const v1::ReduceOptions& message = step.reduce();
   kernels::ReduceOptions options{.keepdims = message.keepdims(),
                                  .ddof = message.ddof()};
-  SOLVENT_ASSIGN_OR_RETURN(options.reduction, ReductionOf(message));
-  if (message.op() != v1::REDUCE_OP_NORM &&
-      message.ord() != v1::NORM_ORDER_UNSPECIFIED) {
-    return Error(Reason::kBadOption, "ord is ", static_cast<int>(message.ord()),
-                 "; expected none, since only norm takes it");
+  SOLVENT_ASSIGN_OR_RETURN(options.reduction,
+                           ReductionOf(message.op(), message.ord()));
+  if (!message.axes().empty() || message.no_axes()) {
+    options.axes.emplace(message.axes().begin(), message.axes().end());
   }
-  if (message.axes_size() > 1) {
-    return Error(Reason::kBadOption, "axes has ", message.axes_size(),
-                 " entries; expected one axis, or none to reduce them all");
-  }
-  if (message.axes_size() == 1) options.axis = message.axes(0);
-
   return AddOperation(job, kernels::PlanReduce(job.spec(inputs[0]), options),
                       inputs);
 }

@@ -7,12 +7,7 @@ import numpy as np
 import pytest
 
 import solvent
-from harness.reductions import assert_every_reduction, assert_near
-
-
-def sample(rng, shape, dtype):
-    # The mean is not zero, so a lost or doubled element and a drifting sum both show.
-    return rng.uniform(-1, 3, shape).astype(dtype)
+from harness.reductions import assert_every_reduction, assert_near, sample
 
 
 @pytest.mark.parametrize("power", range(1, 18))

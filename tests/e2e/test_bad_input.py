@@ -22,8 +22,10 @@ from harness.stub import (
     to_wire,
 )
 from solvent.v1.array_pb2 import DTYPE_FLOAT32, DTYPE_FLOAT64, Array
-from solvent.v1.operations_pb2 import ReduceOptions, SolveOptions, Step
+from solvent.v1.operations_pb2 import Step
+from solvent.v1.reductions_pb2 import ReduceOptions
 from solvent.v1.service_pb2 import ReduceRequest, RunRequest, SolveRequest
+from solvent.v1.solvers_pb2 import SolveOptions
 
 METHODS = {SolveRequest: "Solve", ReduceRequest: "Reduce", RunRequest: "Run"}
 SYSTEM = {"a": np.eye(2), "b": np.ones(2)}
@@ -82,7 +84,6 @@ BAD_ARRAYS = {
     "too many axes": (float64([1] * 1000, data=bytes(8)), "LIMIT_EXCEEDED", "1000 axes"),
     "no dtype": (Array(shape=[2, 2], data=bytes(32)), "BAD_DTYPE", "dtype"),
     "unknown dtype": (Array(dtype=99, shape=[2, 2], data=bytes(32)), "BAD_DTYPE", "dtype.*99"),
-    "int64": (to_wire(ones(2, 2), "int64"), "BAD_DTYPE", "dtype.*int64"),
     "uint8": (to_wire(ones(2, 2), "uint8"), "BAD_DTYPE", "dtype.*uint8"),
 }
 
@@ -133,7 +134,7 @@ BAD_REDUCTIONS = {
     "axis too large": (reduce_options("sum", axes=[3]), "BAD_OPTION", r"ax[ei]s.*\b3"),
     "axis too small": (reduce_options("sum", axes=[-4]), "BAD_OPTION", "ax[ei]s.*-4"),
     "axis past 32 bits": (reduce_options("sum", axes=[2**32]), "BAD_OPTION", f"ax[ei]s.*{2**32}"),
-    "several axes": (reduce_options("sum", axes=[0, 1]), "BAD_OPTION", "axes"),
+    "an axis twice": (reduce_options("sum", axes=[0, -3]), "BAD_OPTION", "axes.*0 twice"),
     "ddof for a sum": (reduce_options("sum", ddof=1), "BAD_OPTION", "ddof.*1"),
     "ddof is NaN": (reduce_options("var", ddof=np.nan), "BAD_OPTION", "ddof.*nan"),
     "ord for a sum": (reduce_options("sum", ord="NORM_ORDER_ONE"), "BAD_OPTION", r"\bord\b"),

@@ -20,7 +20,8 @@ from harness.stub import (
 )
 from harness.systems import assert_solves, random_systems
 from solvent.v1.array_pb2 import Array
-from solvent.v1.operations_pb2 import SYSTEM_STATUS_NON_FINITE, SYSTEM_STATUS_SINGULAR
+from solvent.v1.operations_pb2 import Step
+from solvent.v1.solvers_pb2 import SYSTEM_STATUS_NON_FINITE, SYSTEM_STATUS_SINGULAR
 
 
 def without_report(response):
@@ -75,8 +76,9 @@ def test_solves_have_the_bits_that_they_have_alone(tight, together, rng, dtype, 
         ([(1031,), (1, 1031)], []),
         ([(37,), (3, 37), (2, 2, 37)], [-1]),
         ([(19, 5), (3, 19, 5)], [-2]),
+        ([(4, 3, 9), (2, 4, 3, 9)], [-1, -3]),
     ],
-    ids=["whole", "rows", "columns"],
+    ids=["whole", "rows", "columns", "axes apart"],
 )
 def test_every_reduction_has_the_bits_that_it_has_alone(tight, together, rng, dtype, shapes, axes):
     each = 12
@@ -92,6 +94,32 @@ def test_every_reduction_has_the_bits_that_it_has_alone(tight, together, rng, dt
     sizes = np.reshape(launch_sizes(together(tight.Reduce, requests)), (len(REDUCTIONS), each))
     assert (sizes.max(axis=1) > 1).all()
     assert sizes.max() <= each
+
+
+@pytest.mark.parametrize(
+    ("op", "dtype", "merges"),
+    [
+        ("sum", "complex64", True),
+        ("sum", "int32", True),
+        ("mean", "int64", True),
+        ("sum", "int64", False),
+        ("vecdot", "float32", True),
+        ("vecdot", "complex128", True),
+        ("vecdot", "int32", False),
+    ],
+)
+def test_only_what_cannot_overflow_is_coalesced(tight, together, rng, op, dtype, merges):
+    if op == "vecdot":
+        step = Step(inputs=["x", "y"], outputs=["r"], vecdot={"axis": -2})
+    else:
+        step = reduce_step(op, "x", "r", axes=[-2])
+    requests = [
+        run_request(
+            {name: rng.normal(0, 999, shape).astype(dtype) for name in step.inputs}, [step], ["r"]
+        )
+        for shape in [(9, 5), (3, 9, 5)] * 8
+    ]
+    assert (max(launch_sizes(together(tight.Run, requests))) > 1) == merges
 
 
 def test_bad_system_is_its_own_callers_alone(tight, together, rng):
@@ -135,6 +163,11 @@ def test_jobs_that_differ_in_one_respect_never_merge(tight, together, rng):
     solves = [solve(), solve(n=5), solve(k=2), solve(dtype="float32")]
     reductions = [reduce(), reduce("std"), reduce(ddof=1), reduce(dtype="float32")]
     reductions += [reduce(shape=(7, 4)), reduce(shape=(6, 5)), reduce(axes=[1]), reduce(axes=[])]
+    reductions += [
+        reduce(dtype="int32"),
+        reduce(dtype="int64"),
+        reduce(shape=(2, 4, 3), axes=[0, 2]),
+    ]
     reductions += [reduce("norm", ord=order) for order in ("NORM_ORDER_ONE", "NORM_ORDER_TWO")]
     assert set(launch_sizes(together(tight.Run, fillers + solves + reductions))) == {1}
 

@@ -1,5 +1,6 @@
 """Every reduction, its answer in long double, and how near a device must come."""
 
+import math
 import warnings
 
 import numpy as np
@@ -19,27 +20,66 @@ REDUCTIONS = {
 _TOLERANCES = {"sum": 2, "mean": 2, "norm1": 2, "norm2": 2, "var": 8, "std": 8}
 
 
+DTYPES = ("float32", "float64", "complex64", "complex128", "int32", "int64")
+
+
+def reductions_of(dtype):
+    """Those of REDUCTIONS that take this dtype."""
+    if np.dtype(dtype).kind != "c":
+        return REDUCTIONS
+    return {name: how for name, how in REDUCTIONS.items() if how[0] in ("sum", "mean", "norm")}
+
+
+def sample(rng, shape, dtype):
+    """Values whose mean is not zero, so that a lost element and a drifting sum both show."""
+    dtype = np.dtype(dtype)
+    if dtype.kind == "i":
+        # An int32 sum soon passes 32 bits, and an int64 one 53.
+        bound = 2**29 if dtype.itemsize == 4 else 2**39
+        return rng.integers(-bound, 3 * bound, shape, dtype)
+    x = rng.uniform(-1, 3, shape)
+    return np.asarray(x + 1j * rng.uniform(-3, 1, shape) if dtype.kind == "c" else x, dtype)
+
+
 def reduce_every_way(stub, x, axis=None, keepdims=False):
     """The result of every reduction, by name, from one job so that x is sent once."""
-    axes = [] if axis is None else [axis]
-    steps = [
-        reduce_step(op, "x", name, axes=axes, keepdims=keepdims, **options)
-        for name, (op, options) in REDUCTIONS.items()
-    ]
-    outputs = stub.Run(run_request({"x": x}, steps, list(REDUCTIONS))).outputs
-    return {name: from_wire(outputs[name]) for name in REDUCTIONS}
+    axes = [] if axis is None else np.atleast_1d(axis).tolist()
+    over = {"axes": axes, "no_axes": axis == (), "keepdims": keepdims}
+    names = reductions_of(x.dtype)
+    steps = [reduce_step(op, "x", name, **over, **options) for name, (op, options) in names.items()]
+    outputs = stub.Run(run_request({"x": x}, steps, list(names))).outputs
+    return {name: from_wire(outputs[name]) for name in names}
 
 
 def assert_every_reduction(stub, x, axis=None, keepdims=False):
-    results = reduce_every_way(stub, x, axis, keepdims)
-    for name, (exact, scale) in _references(x, axis=axis, keepdims=keepdims).items():
+    assert_reductions_of(x, reduce_every_way(stub, x, axis, keepdims), axis, keepdims)
+
+
+def assert_reductions_of(x, results, axis, keepdims=False):
+    """Each of `results`, by name, is that reduction of x."""
+    references = _references(x, axis=axis, keepdims=keepdims)
+    for name, result in results.items():
+        exact, scale = references[name]
         what = f"{name} of {x.dtype}{list(x.shape)} along {axis}"
-        assert results[name].dtype == (np.int64 if name.startswith("arg") else x.dtype), what
-        if name in _TOLERANCES:
-            assert_near(results[name], exact, _TOLERANCES[name], scale=scale, what=what)
+        assert result.dtype == result_dtype(name, x.dtype), what
+        if result.dtype.kind != "i" and name in _TOLERANCES:
+            assert_near(result, exact, _TOLERANCES[name], scale=scale, what=what)
+        elif x.dtype.kind == "c":  # A modulus is rounded.
+            assert_near(result, exact, 2, what=what)
         else:
-            assert results[name].shape == exact.shape, what
-            np.testing.assert_array_equal(results[name], exact, err_msg=what)
+            assert result.shape == exact.shape, what
+            np.testing.assert_array_equal(result, exact.astype(result.dtype), err_msg=what)
+
+
+def result_dtype(name, dtype):
+    dtype = np.dtype(dtype)
+    if name in ("min", "max"):
+        return dtype
+    if name.startswith("arg") or (name, dtype.kind) == ("sum", "i"):
+        return np.dtype(np.int64)
+    if dtype.kind == "i":
+        return np.dtype(np.float64)
+    return np.finfo(dtype).dtype if name.startswith("norm") else dtype
 
 
 def assert_near(actual, exact, tolerance, *, scale=None, what="the result"):
@@ -47,6 +87,11 @@ def assert_near(actual, exact, tolerance, *, scale=None, what="the result"):
 
     The error is relative to `scale`, by default the magnitude of `exact`.
     """
+    if np.iscomplexobj(actual):
+        scale = np.abs(exact) if scale is None else scale
+        for part in (np.real, np.imag):
+            assert_near(part(actual), part(exact), tolerance, scale=scale, what=what)
+        return
     actual, exact = np.asarray(actual), np.asarray(exact, np.longdouble)
     assert actual.shape == exact.shape, what
     info = np.finfo(actual.dtype)
@@ -62,25 +107,29 @@ def assert_near(actual, exact, tolerance, *, scale=None, what="the result"):
     )
 
 
-def _references(x, **over):
+def _references(x, axis, keepdims):
     """For each reduction its answer, and what its error is relative to if not to that."""
-    wide = x.astype(np.longdouble)
+    axes = range(x.ndim) if axis is None else sorted(a % x.ndim for a in np.atleast_1d(axis))
+    kept = [a for a in range(x.ndim) if a not in axes]
+    shape = [1 if a in axes else n for a, n in enumerate(x.shape) if keepdims or a in kept]
+    count = math.prod(x.shape[a] for a in axes)
+    # Long double holds every int64, and so every sum of integers that never leaves that range.
+    wide = np.result_type(x.dtype, np.longdouble)
+    rows = x.transpose([*kept, *axes]).reshape([*shape, count]).astype(wide, order="C")
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
-        total, magnitude = wide.sum(**over), np.abs(wide).sum(**over)
-        count = x.size if over["axis"] is None else x.shape[over["axis"]]
-        # The variance ignores a shift, and this one keeps a large mean from costing digits.
-        variance = (wide - wide.mean(axis=over["axis"], keepdims=True)).var(**over)
-        return {
+        moduli = np.abs(rows)
+        total, magnitude = rows.sum(-1), moduli.sum(-1)
+        references = {
             "sum": (total, magnitude),
             "mean": (total / count, magnitude / count),
-            "var": (variance, None),
-            "std": (np.sqrt(variance), None),
-            "min": (x.min(**over), None),
-            "max": (x.max(**over), None),
-            "argmin": (x.argmin(**over), None),
-            "argmax": (x.argmax(**over), None),
             "norm1": (magnitude, None),
-            "norm2": (np.sqrt(np.square(wide).sum(**over)), None),
-            "norm_inf": (np.abs(x).max(**over), None),
+            "norm2": (np.sqrt((rows.real**2 + rows.imag**2).sum(-1)), None),
+            "norm_inf": (moduli.max(-1), None),
         }
+        if x.dtype.kind == "c":
+            return references
+        # The variance ignores a shift, and this one keeps a large mean from costing digits.
+        variance = (rows - rows.mean(-1, keepdims=True)).var(-1)
+        extremes = {op: (getattr(rows, op)(-1), None) for op in ("min", "max", "argmin", "argmax")}
+        return {**references, **extremes, "var": (variance, None), "std": (np.sqrt(variance), None)}

@@ -66,17 +66,17 @@ auto MergeAtRandom(const Reducer& reducer, const std::vector<T>& x,
 template <typename T>
 Exact ReduceAtRandom(Reduction reduction, const std::vector<T>& x,
                      std::mt19937& random) {
-  const ReducePlan plan{
+  const Formula formula{
       .dtype = std::is_same_v<T, float> ? Dtype::kFloat32 : Dtype::kFloat64,
-      .reduction = reduction,
-      .length = std::ssize(x)};
+      .reduction = reduction};
   const bool gives_index = reduction == kArgmin || reduction == kArgmax;
   int64_t index = 0;
   T value = 0;
   void* const result = gives_index ? static_cast<void*>(&index) : &value;
-  WithReducer(plan, [&]<typename Reducer>(const Reducer& reducer) {
+  WithReducer(formula, [&]<typename Reducer>(const Reducer& reducer) {
     if constexpr (std::is_same_v<typename Reducer::Element, T>) {
-      reducer.Store(MergeAtRandom(reducer, x, random), result, 0);
+      reducer.Store(MergeAtRandom(reducer, x, random),
+                    {result, 0, std::ssize(x), nullptr});
     }
   });
   return gives_index ? static_cast<Exact>(index) : value;

@@ -114,7 +114,8 @@ TEST_P(RangesTest, Reduce) {
                    << "reduction " << static_cast<int>(reduction) << " of "
                    << ShapeText(shape));
       ExpectRangesMatchTheWhole(
-          PlanReduce(x, {.reduction = reduction, .axis = 1}).value(), {data});
+          PlanReduce(x, {.reduction = reduction, .axes = Shape{1}}).value(),
+          {data});
     }
   }
 }

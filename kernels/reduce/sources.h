@@ -1,0 +1,48 @@
+// A source gives the line of each result, by LineOf(unit). reducers.h says what
+// a line is.
+
+#ifndef SOLVENT_KERNELS_REDUCE_SOURCES_H_
+#define SOLVENT_KERNELS_REDUCE_SOURCES_H_
+
+#include <cstdint>
+
+#include "kernels/core/portable.h"
+#include "kernels/reduce/axis_map.h"
+
+namespace solvent::kernels {
+
+// For an array whose last axes are the reduced ones.
+template <typename T>
+struct RowSource {
+  SOLVENT_PORTABLE const T* LineOf(int64_t unit) const {
+    return x + unit * length;
+  }
+
+  const T* x;
+  int64_t length;
+};
+
+// For any axes.
+template <typename T>
+struct AxesSource {
+  struct Line {
+    SOLVENT_PORTABLE T operator[](int64_t i) const {
+      return data[map->Offset(i)];
+    }
+
+    const T* data;
+    const AxisMap* map;
+  };
+
+  SOLVENT_PORTABLE Line LineOf(int64_t unit) const {
+    return {x + kept.Offset(unit), &reduced};
+  }
+
+  const T* x;
+  AxisMap kept;
+  AxisMap reduced;
+};
+
+}  // namespace solvent::kernels
+
+#endif  // SOLVENT_KERNELS_REDUCE_SOURCES_H_
