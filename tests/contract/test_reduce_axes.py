@@ -6,22 +6,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from harness.reductions import DTYPES, assert_every_reduction, reduce_every_way, sample
+from harness.reductions import DTYPES, assert_every_reduction, reduce, reduce_every_way, sample
 from harness.refusals import refused
 from harness.settings import WRAPPER
 from harness.stub import (
     assert_same_bits,
     from_wire,
-    reduce_options,
     reduce_step,
     run_request,
-    run_step,
 )
 from solvent.v1.operations_pb2 import Step
-
-
-def reduce(stub, op, x, **options):
-    return run_step(stub, [x], 1, reduce=reduce_options(op, **options))[0]
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

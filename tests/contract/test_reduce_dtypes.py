@@ -7,17 +7,12 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from harness.jobs import assert_carries_on
-from harness.reductions import assert_every_reduction, assert_near, reduce_every_way, sample
+from harness.reductions import assert_every_reduction, assert_near, reduce, reduce_every_way, sample
 from harness.refusals import refused
-from harness.stub import reduce_options, run_step
 
 LEAST, GREATEST = -(2**63), 2**63 - 1
 integers = pytest.mark.parametrize("dtype", ["int32", "int64"])
 complexes = pytest.mark.parametrize("dtype", ["complex64", "complex128"])
-
-
-def reduce(stub, op, x, **options):
-    return run_step(stub, [x], 1, reduce=reduce_options(op, **options))[0]
 
 
 @pytest.mark.parametrize("dtype", ["int32", "int64", "complex64", "complex128"])

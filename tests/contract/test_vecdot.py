@@ -109,6 +109,7 @@ def test_no_overflow_on_the_way(stub, dtype, length):
     root = 2.0 ** (np.finfo(dtype).maxexp // 2)
     for x, y, expected in [
         ([big, big], [big, -big], 0),
+        ([big / 3, big / 3], [big / 7, -big / 7], 0),
         ([root, root], [3 * root, -2.5 * root], root / 2 * root),
         ([big, big], [big, -big / 2], np.inf),
     ]:

@@ -5,7 +5,7 @@ import warnings
 
 import numpy as np
 
-from harness.stub import from_wire, reduce_step, run_request
+from harness.stub import from_wire, reduce_options, reduce_step, run_request, run_step
 
 # A reduction's name here, and its operation and options on the wire.
 REDUCTIONS = {
@@ -39,6 +39,10 @@ def sample(rng, shape, dtype):
         return rng.integers(-bound, 3 * bound, shape, dtype)
     x = rng.uniform(-1, 3, shape)
     return np.asarray(x + 1j * rng.uniform(-3, 1, shape) if dtype.kind == "c" else x, dtype)
+
+
+def reduce(stub, op, x, **options):
+    return run_step(stub, [x], 1, reduce=reduce_options(op, **options))[0]
 
 
 def reduce_every_way(stub, x, axis=None, keepdims=False):

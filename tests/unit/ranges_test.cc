@@ -11,7 +11,9 @@
 #include <gtest/gtest.h>
 
 #include "kernels/reduce/reduce.h"
+#include "kernels/segments/segments.h"
 #include "kernels/solve/solve.h"
+#include "kernels/vecdot/vecdot.h"
 
 namespace solvent::kernels {
 namespace {
@@ -118,6 +120,33 @@ TEST_P(RangesTest, Reduce) {
           {data});
     }
   }
+}
+
+TEST_P(RangesTest, ReduceAxesApart) {
+  const ArraySpec x = Spec({2, 30, 7, 20, 3});
+  ExpectRangesMatchTheWhole(PlanReduce(x, {.axes = Shape{1, 3}}).value(),
+                            {RandomArray(x, random_)});
+}
+
+TEST_P(RangesTest, Segments) {
+  std::vector<int64_t> offsets = {3};
+  for (int i = 0; i < 40; ++i)
+    offsets.push_back(offsets.back() + i % 4 * i * 7);
+  const ArraySpec values = Spec({offsets.back()});
+  const ArraySpec offsets_spec =
+      ArraySpec::Create(Dtype::kInt64, {std::ssize(offsets)}).value();
+  Bytes offset_bytes(offsets_spec.bytes());
+  std::memcpy(offset_bytes.data(), offsets.data(), offset_bytes.size());
+  ExpectRangesMatchTheWhole(
+      PlanSegments(values, offsets_spec, Reduction::kVar).value(),
+      {RandomArray(values, random_), offset_bytes});
+}
+
+TEST_P(RangesTest, Vecdot) {
+  const ArraySpec x = Spec({3, 1, 600, 2});
+  const ArraySpec y = Spec({7, 600, 1});
+  ExpectRangesMatchTheWhole(PlanVecdot(x, y, -2).value(),
+                            {RandomArray(x, random_), RandomArray(y, random_)});
 }
 
 INSTANTIATE_TEST_SUITE_P(Floats, RangesTest,
