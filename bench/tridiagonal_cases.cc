@@ -1,7 +1,194 @@
+#include <cusparse.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <regex>
+#include <vector>
+
+#include <absl/cleanup/cleanup.h>
+
 #include "bench/kernel_cases.h"
+#include "kernels/core/errors.h"
+#include "kernels/cuda/check.h"
+#include "kernels/tridiagonal/tridiagonal.h"
+#include "server/device/cuda/handle.h"
 
 namespace solvent::bench {
+namespace {
 
-KernelCase FindTridiagonalCase(const std::string&) { return nullptr; }
+using kernels::ArraySpec;
+using kernels::DeviceSpan;
+
+constexpr int kRows = 1 << 25;  // Of all the systems together.
+
+// In cuSPARSE's layout: a system's first lower and last upper entries are zero.
+struct Tridiagonals {
+  int order;
+  int count;
+  std::vector<double> lower;
+  std::vector<double> diag;
+  std::vector<double> upper;
+  std::vector<double> b;
+};
+
+Tridiagonals RandomDominant(int order) {
+  Tridiagonals systems{.order = order, .count = kRows / order};
+  std::mt19937_64 generator(order);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  for (int system = 0; system < systems.count; ++system) {
+    for (int i = 0; i < order; ++i) {
+      systems.lower.push_back(i > 0 ? uniform(generator) : 0);
+      systems.diag.push_back(3 + uniform(generator));
+      systems.upper.push_back(i < order - 1 ? uniform(generator) : 0);
+      systems.b.push_back(uniform(generator));
+    }
+  }
+  return systems;
+}
+
+// `entries` without the one at `place` in each system.
+std::vector<double> Without(int place, const std::vector<double>& entries,
+                            int order) {
+  std::vector<double> kept;
+  for (int i = 0; i < std::ssize(entries); ++i) {
+    if (i % order != place) kept.push_back(entries[i]);
+  }
+  return kept;
+}
+
+// Checks |b - Ax| <= 4 n eps (|A||x| + |b|), in the infinity norm.
+absl::Status CheckSolutions(const Tridiagonals& systems, const double* x) {
+  const int n = systems.order;
+  for (int system = 0; system < systems.count; ++system) {
+    double residual = 0;
+    double a_norm = 0;
+    double b_norm = 0;
+    double x_norm = 0;
+    for (int first = system * n, i = first; i < first + n; ++i) {
+      if (!std::isfinite(x[i])) return absl::InternalError("x is not finite");
+      const long double lower = systems.lower[i];
+      const long double diag = systems.diag[i];
+      const long double upper = systems.upper[i];
+      const long double product = lower * x[std::max(i - 1, first)] +
+                                  diag * x[i] +
+                                  upper * x[std::min(i + 1, first + n - 1)];
+      residual = std::max<double>(residual, std::fabs(systems.b[i] - product));
+      a_norm = std::max<double>(
+          a_norm, std::fabs(lower) + std::fabs(diag) + std::fabs(upper));
+      b_norm = std::max(b_norm, std::fabs(systems.b[i]));
+      x_norm = std::max(x_norm, std::fabs(x[i]));
+    }
+    const double error = residual / (a_norm * x_norm + b_norm);
+    if (error > 4 * n * std::numeric_limits<double>::epsilon()) {
+      return absl::InternalError(absl::StrCat(
+          "system ", system, " is wrong: its backward error is ", error));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckOnHost(Gpu& gpu, const Tridiagonals& systems, DeviceSpan x) {
+  SOLVENT_ASSIGN_OR_RETURN(const double* host_x, gpu.Download<double>(x));
+  return CheckSolutions(systems, host_x);
+}
+
+absl::StatusOr<double> TimeOurs(Gpu& gpu, const Tridiagonals& systems) {
+  const int n = systems.order;
+  SOLVENT_ASSIGN_OR_RETURN(
+      const ArraySpec full,
+      ArraySpec::Create(kernels::Dtype::kFloat64, {systems.count, n}));
+  SOLVENT_ASSIGN_OR_RETURN(
+      const ArraySpec beside,
+      ArraySpec::Create(full.dtype(), {systems.count, n - 1}));
+  SOLVENT_ASSIGN_OR_RETURN(const kernels::TridiagonalPlan plan,
+                           PlanTridiagonal(beside, full, beside, full));
+  std::vector<DeviceSpan> inputs(4);
+  SOLVENT_ASSIGN_OR_RETURN(inputs[0], gpu.Upload(Without(0, systems.lower, n)));
+  SOLVENT_ASSIGN_OR_RETURN(inputs[1], gpu.Upload(systems.diag));
+  SOLVENT_ASSIGN_OR_RETURN(inputs[2],
+                           gpu.Upload(Without(n - 1, systems.upper, n)));
+  SOLVENT_ASSIGN_OR_RETURN(inputs[3], gpu.Upload(systems.b));
+
+  SOLVENT_ASSIGN_OR_RETURN(const Gpu::Timed timed,
+                           gpu.Time(*MakeOperation(plan), inputs));
+  SOLVENT_RETURN_IF_ERROR(CheckOnHost(gpu, systems, timed.outputs[0]));
+  SOLVENT_ASSIGN_OR_RETURN(const uint8_t* status,
+                           gpu.Download<uint8_t>(timed.outputs[1]));
+  if (std::count(status, status + systems.count, 0) != systems.count) {
+    return absl::InternalError("a status is not OK");
+  }
+  return timed.seconds;
+}
+
+absl::Status CheckSparse(cusparseStatus_t result) {
+  if (result == CUSPARSE_STATUS_SUCCESS) return absl::OkStatus();
+  return absl::InternalError(cusparseGetErrorString(result));
+}
+
+// It neither pivots nor gives a status. It solves in place, and restoring b is
+// not timed.
+absl::StatusOr<double> TimePeer(Gpu& gpu, const Tridiagonals& systems) {
+  cudaStream_t stream = gpu.context().stream;
+  cusparseHandle_t sparse = nullptr;
+  SOLVENT_RETURN_IF_ERROR(CheckSparse(cusparseCreate(&sparse)));
+  const absl::Cleanup destroy = [sparse] {
+    server::LogIfError(CheckSparse(cusparseDestroy(sparse)));
+  };
+  SOLVENT_RETURN_IF_ERROR(CheckSparse(cusparseSetStream(sparse, stream)));
+
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan lower, gpu.Upload(systems.lower));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan diag, gpu.Upload(systems.diag));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan upper, gpu.Upload(systems.upper));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan b, gpu.Upload(systems.b));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan x, gpu.Allocate(b.size));
+  const auto call = [&](auto routine, auto* workspace) {
+    return CheckSparse(routine(sparse, systems.order, lower.as<double>(),
+                               diag.as<double>(), upper.as<double>(),
+                               x.as<double>(), systems.count, systems.order,
+                               workspace));
+  };
+  size_t bytes = 0;
+  SOLVENT_RETURN_IF_ERROR(
+      call(cusparseDgtsv2StridedBatch_bufferSizeExt, &bytes));
+  SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan workspace, gpu.Allocate(bytes));
+
+  const auto work = [&] {
+    return call(cusparseDgtsv2StridedBatch, workspace.data);
+  };
+  const auto restore = [&] {
+    return kernels::Check(
+        cudaMemcpyAsync(x.data, b.data, b.size, cudaMemcpyDefault, stream),
+        "copy");
+  };
+  SOLVENT_ASSIGN_OR_RETURN(const double seconds, gpu.Time(work, restore));
+  SOLVENT_RETURN_IF_ERROR(CheckOnHost(gpu, systems, x));
+  return seconds;
+}
+
+absl::StatusOr<Measurement> Measure(Gpu& gpu, int order) {
+  const Tridiagonals systems = RandomDominant(order);
+  const absl::StatusOr<double> ours = TimeOurs(gpu, systems);
+  SOLVENT_RETURN_IF_ERROR(kernels::Within("ours", ours.status()));
+  const absl::StatusOr<double> peer = TimePeer(gpu, systems);
+  SOLVENT_RETURN_IF_ERROR(kernels::Within("the peer", peer.status()));
+  return Measurement{*ours, *peer, gpu.model()};
+}
+
+}  // namespace
+
+// tridiagonal_f64: 65,536 systems of 512. With _nORDER, as many rows in systems
+// of that order; cuSPARSE takes none below 3.
+KernelCase FindTridiagonalCase(const std::string& name) {
+  std::smatch parts;
+  if (!std::regex_match(
+          name, parts, std::regex(R"(tridiagonal_f64(?:_n([1-9]\d{0,7}))?)"))) {
+    return nullptr;
+  }
+  const int order = parts[1].matched ? std::stoi(parts[1]) : 512;
+  if (order < 3 || order > kRows) return nullptr;
+  return [order](Gpu& gpu) { return Measure(gpu, order); };
+}
 
 }  // namespace solvent::bench

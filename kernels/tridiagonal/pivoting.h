@@ -1,0 +1,156 @@
+// Gaussian elimination with scaled partial pivoting, a row at a time, on a
+// system scaled as kernels/core/scaling.h says. It serves any system, and
+// decides every status but OK.
+
+#ifndef SOLVENT_KERNELS_TRIDIAGONAL_PIVOTING_H_
+#define SOLVENT_KERNELS_TRIDIAGONAL_PIVOTING_H_
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "kernels/core/divisor.h"
+#include "kernels/core/portable.h"
+#include "kernels/core/scaling.h"
+#include "kernels/core/status.h"
+#include "kernels/tridiagonal/dominance.h"
+#include "kernels/tridiagonal/systems.h"
+
+namespace solvent::kernels::tridiagonal {
+
+// Its entries start at the column that is eliminated next. So in a row of U,
+// `lower` is the pivot.
+template <typename T>
+struct ScaledRow {
+  Row<T> row;
+  RowScale<T> scale;
+};
+
+// The scaling of one system. Include every row before any other use.
+template <typename T>
+struct Survey {
+  static SOLVENT_PORTABLE RowScale<T> ScaleOf(const Row<T>& row) {
+    RowScale<T> scale;
+    scale.Include(row.lower);
+    scale.Include(row.diag);
+    scale.Include(row.upper);
+    scale.Settle();
+    return scale;
+  }
+
+  SOLVENT_PORTABLE void Include(const Row<T>& row) {
+    const RowScale<T> scale = ScaleOf(row);
+    lift.Include(scale);
+    column.Include(row.rhs, scale);
+    findings |= InspectInput<T>(std::max(scale.peak, MagnitudeOf(row.rhs)));
+  }
+
+  SOLVENT_PORTABLE int rhs_shift() const {
+    ColumnScale<T> lifted = column;
+    lifted.top += lift.shift();
+    return lifted.shift();
+  }
+
+  SOLVENT_PORTABLE ScaledRow<T> Scaled(const Row<T>& row) const {
+    RowScale<T> scale = ScaleOf(row);
+    scale.shift += lift.shift();
+    const RealOf<T> factor = scale.factor();
+    return {{row.lower * factor, row.diag * factor, row.upper * factor,
+             Shifted(row.rhs, scale.shift + rhs_shift())},
+            scale};
+  }
+
+  // All of these combine across threads by maximum.
+  Lift<T> lift;
+  ColumnScale<T> column;
+  Findings findings = 0;
+};
+
+template <typename T>
+class Elimination {
+ public:
+  SOLVENT_PORTABLE explicit Elimination(const ScaledRow<T>& first)
+      : active_{{first.row.diag, first.row.upper, T{}, first.row.rhs},
+                first.scale} {}
+
+  // Takes row i + 1, and gives row i of U.
+  SOLVENT_PORTABLE ScaledRow<T> Step(const ScaledRow<T>& next) {
+    const bool swap = Merit(next) > Merit(active_);
+    const ScaledRow<T> top = swap ? next : active_;
+    const ScaledRow<T> other = swap ? active_ : next;
+    const T multiplier = -Divisor<T>(top.row.lower).Divide(other.row.lower);
+    active_ = {{MulAdd(multiplier, top.row.diag, other.row.diag),
+                MulAdd(multiplier, top.row.upper, other.row.upper), T{},
+                MulAdd(multiplier, top.row.rhs, other.row.rhs)},
+               other.scale};
+    return top;
+  }
+
+ private:
+  // A pivot is weighed against its own row. By size alone, a large row would
+  // displace the diagonal of a small dominant one, and cost it its digits.
+  static SOLVENT_PORTABLE RealOf<T> Merit(const ScaledRow<T>& candidate) {
+    using F = Format<T>;
+    // The limit keeps every multiplier finite.
+    constexpr int kLimit = F::kSafeRange + F::kDigits;
+    const int top = F::Exponent(candidate.scale.peak) + candidate.scale.shift;
+    return Abs1(candidate.row.lower) * F::PowerOfTwo(std::max(kLimit - top, 0));
+  }
+
+  ScaledRow<T> active_;
+};
+
+template <typename T>
+SOLVENT_PORTABLE Findings InspectRowOfU(const ScaledRow<T>& u, int64_t order) {
+  // In single precision n eps reaches 1, where every pivot would be small.
+  constexpr int64_t kMaxCounted =
+      sizeof(RealOf<T>) == 4 ? 4096 : std::numeric_limits<int>::max();
+  return InspectPivot(u.row.lower, u.scale,
+                      order < kMaxCounted ? order : kMaxCounted);
+}
+
+// x[i], from row i of U and the two unknowns after it.
+template <typename T>
+SOLVENT_PORTABLE T Substitute(const Row<T>& u, const Divisor<T>& pivot, T next,
+                              T after_next) {
+  return pivot.Divide(
+      MulAdd(-u.diag, next, MulAdd(-u.upper, after_next, u.rhs)));
+}
+
+// By one thread. `rows` has room for all of the system's.
+template <typename T>
+SOLVENT_PORTABLE Findings SolveAlone(const System<T>& system, Row<T>* rows) {
+  const int64_t n = system.order;
+  Survey<T> survey;
+  for (int64_t i = 0; i < n; ++i) survey.Include(rows[i] = system.RowAt(i));
+  Findings findings = survey.findings;
+
+  Elimination<T> elimination(survey.Scaled(rows[0]));
+  for (int64_t i = 0; i < n; ++i) {
+    const ScaledRow<T> u =
+        elimination.Step(survey.Scaled(i + 1 < n ? rows[i + 1] : Row<T>{}));
+    findings |= InspectRowOfU(u, n);
+    rows[i] = u.row;
+  }
+  if (findings == 0 && HasSingularRun(system, 0, 1)) findings = kSmallPivot;
+
+  T next{};
+  T after_next{};
+  for (int64_t i = n - 1; i >= 0; --i) {
+    const Row<T> u = rows[i];
+    const T x = Substitute(u, Divisor<T>(u.lower), next, after_next);
+    after_next = next;
+    next = x;
+    const T unscaled = Shifted(x, -survey.rhs_shift());
+    findings |= InspectResult(unscaled);
+    system.x[i] = unscaled;
+  }
+  if (Failed(findings)) {
+    for (int64_t i = 0; i < n; ++i) system.x[i] = NotANumber<T>();
+  }
+  return findings;
+}
+
+}  // namespace solvent::kernels::tridiagonal
+
+#endif  // SOLVENT_KERNELS_TRIDIAGONAL_PIVOTING_H_
