@@ -1,14 +1,15 @@
 # The C++ client. Programs that use it see Abseil, but not gRPC or protobuf.
 #
-#   ops/       one file an operation: its step, its forecast and its methods
+#   ops/       each operation's step and forecast, and the calls that run one alone
 #   job/       how a job travels: unary, as a stream, in pieces, or staged
 #   resident/  leases, and striped uploads and downloads
 #   rpc/       connections, deadlines, retries, threads and streams
 
 solvent_library(solvent_client
-  SOURCES array.cc blank_array.cc chain.cc client.cc errors.cc messages.cc operations.cc session.cc
+  SOURCES array.cc blank_array.cc chain.cc client.cc errors.cc messages.cc operations.cc
+          ragged.cc session.cc
           job/cut.cc job/job.cc job/pieces.cc job/run.cc job/staging.cc job/stream.cc job/wire.cc
-          ops/reduce.cc ops/solve.cc
+          ops/calls.cc ops/reductions.cc ops/solvers.cc
           resident/leases.cc resident/remote_array.cc resident/stripes.cc resident/transfers.cc
           rpc/call.cc rpc/call_queue.cc rpc/chunk_stream.cc rpc/connections.cc rpc/lanes.cc
   DEPS absl::status absl::statusor absl::time)

@@ -16,6 +16,12 @@ std::string_view DtypeName(Dtype dtype) {
       return "uint8";
     case Dtype::kInt64:
       return "int64";
+    case Dtype::kInt32:
+      return "int32";
+    case Dtype::kComplex64:
+      return "complex64";
+    case Dtype::kComplex128:
+      return "complex128";
   }
   return "unknown";
 }
@@ -25,10 +31,14 @@ size_t DtypeSize(Dtype dtype) {
     case Dtype::kUint8:
       return 1;
     case Dtype::kFloat32:
+    case Dtype::kInt32:
       return 4;
     case Dtype::kFloat64:
     case Dtype::kInt64:
+    case Dtype::kComplex64:
       return 8;
+    case Dtype::kComplex128:
+      return 16;
   }
   return 0;
 }

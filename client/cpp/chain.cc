@@ -1,7 +1,9 @@
 #include "solvent/chain.h"
 
 #include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "client/cpp/errors.h"
 #include "client/cpp/job/job.h"
@@ -74,6 +76,25 @@ Chain::Chain() : job_(std::make_unique<Job>()) {}
 Chain::Chain(Chain&&) noexcept = default;
 Chain& Chain::operator=(Chain&&) noexcept = default;
 Chain::~Chain() = default;
+
+template <typename Values>
+Values Chain::Add(const internal::Step& step) {
+  std::vector<Value> made = job_->AddStep(*step);
+  made.resize(4);  // Those that the step does not make stay unset.
+  if constexpr (std::is_same_v<Values, Value>) {
+    return made[0];
+  } else if constexpr (std::is_same_v<Values, TopkValues>) {
+    return {made[0], made[1]};
+  } else if constexpr (std::is_same_v<Values, FactorValues>) {
+    return {made[0], made[1], made[2]};
+  } else {
+    return {made[0], made[1], made[2], made[3]};
+  }
+}
+template Value Chain::Add(const internal::Step&);
+template TopkValues Chain::Add(const internal::Step&);
+template FactorValues Chain::Add(const internal::Step&);
+template SolveValues Chain::Add(const internal::Step&);
 
 absl::StatusOr<ChainResult> Client::Run(const Chain& chain,
                                         const ChainTargets& targets,

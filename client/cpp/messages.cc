@@ -22,6 +22,9 @@ constexpr std::pair<Dtype, v1::Dtype> kDtypes[] = {
     {Dtype::kFloat64, v1::DTYPE_FLOAT64},
     {Dtype::kUint8, v1::DTYPE_UINT8},
     {Dtype::kInt64, v1::DTYPE_INT64},
+    {Dtype::kInt32, v1::DTYPE_INT32},
+    {Dtype::kComplex64, v1::DTYPE_COMPLEX64},
+    {Dtype::kComplex128, v1::DTYPE_COMPLEX128},
 };
 constexpr std::pair<DeviceKind, v1::DeviceKind> kDeviceKinds[] = {
     {DeviceKind::kCpu, v1::DEVICE_KIND_CPU},

@@ -20,4 +20,10 @@ std::string_view SystemStatusName(SystemStatus status) {
   return "UNKNOWN";
 }
 
+void Factorization::Release() {
+  factors.Release();
+  pivots.Release();
+  resident_status.Release();
+}
+
 }  // namespace solvent

@@ -29,6 +29,11 @@ inline constexpr int64_t kPiecesPerPool = 16;
 // piece divided by this.
 inline constexpr int64_t kSharedOperandDivisor = 8;
 
+// A matrix larger than this takes long to factor beside a piece's transfer.
+inline constexpr int64_t kCostlyMatrixBytes = 128 << 10;
+// Pieces that each factor such a matrix again are this many times its size.
+inline constexpr int64_t kPiecePerCostlyMatrix = 64;
+
 // The part of an upload or a download that one stream carries.
 inline constexpr int64_t kMinStripeBytes = kMiB;
 inline constexpr int64_t kMaxStripeBytes = 64 * kMiB;

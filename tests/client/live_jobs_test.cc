@@ -40,20 +40,6 @@ class LiveJobsTest : public LiveTest {
   }
 };
 
-// `scale` times the identity.
-Array Diagonal(int64_t order, double scale) {
-  std::vector<double> values(order * order);
-  for (int64_t i = 0; i < order; ++i) values[i * order + i] = scale;
-  return Array(std::move(values), {order, order});
-}
-
-Array Halved(const Array& x) {
-  std::vector<double> values(x.values<double>().begin(),
-                             x.values<double>().end());
-  for (double& value : values) value /= 2;
-  return Array(std::move(values), x.shape());
-}
-
 TEST_F(LiveJobsTest, ASolveHasTheSameBitsHoweverItIsCut) {
   Start();
   const std::pair<Shape, Shape> cases[] = {

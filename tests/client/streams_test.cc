@@ -77,8 +77,8 @@ TEST_F(StreamsTest, ABatchGoesInPiecesOverEveryConnectionAsOneClient) {
 }
 
 TEST_F(StreamsTest, ALargeBroadcastOperandIsSentOnceAndUsedOnEveryDevice) {
-  const Array shared = RandomArray({512, 512});
-  const Array many = RandomArray({2000, 512, 1});
+  const Array shared = RandomArray({100, 32, 32});
+  const Array many = RandomArray({320, 100, 32, 1});
   const SolveResult result = client_->Solve(shared, many).value();
   EXPECT_TRUE(SameBits(result.x, many));
   EXPECT_GT(result.report.pieces, 2);
@@ -86,6 +86,26 @@ TEST_F(StreamsTest, ALargeBroadcastOperandIsSentOnceAndUsedOnEveryDevice) {
   EXPECT_EQ(server_.record().received_bytes,
             shared.bytes().size() + many.bytes().size());
   EXPECT_TRUE(Eventually([&] { return server_.record().arrays.empty(); }));
+}
+
+TEST_F(StreamsTest, ACostlyBroadcastMatrixIsSentAndFactoredOnce) {
+  const Array matrix = RandomArray({512, 512});
+  const Array many = RandomArray({2000, 512, 1});
+  EXPECT_TRUE(SameBits(client_->Solve(matrix, many).value().x, many));
+  EXPECT_EQ(server_.record().jobs.size(), 1);
+  EXPECT_EQ(server_.record().received_bytes,
+            matrix.bytes().size() + many.bytes().size());
+}
+
+TEST_F(StreamsTest, WithNoRoomForThatItGoesInOrdinaryPieces) {
+  EXPECT_CALL(server_, RunStream)
+      .WillOnce(Refuse(grpc::RESOURCE_EXHAUSTED, "NO_ROOM"))
+      .WillRepeatedly(DoDefault());
+  const Array many = RandomArray({2000, 512, 1});
+  const SolveResult result =
+      client_->Solve(RandomArray({512, 512}), many).value();
+  EXPECT_TRUE(SameBits(result.x, many));
+  EXPECT_GT(result.report.pieces, 2);
 }
 
 TEST_F(StreamsTest, OneLargeArrayIsStripedIntoATemporaryArray) {

@@ -41,6 +41,20 @@ Array RandomArray(Shape shape) {
   return Array(std::move(values), std::move(shape));
 }
 
+// `scale` times the identity.
+inline Array Diagonal(int64_t order, double scale) {
+  std::vector<double> values(order * order);
+  for (int64_t i = 0; i < order; ++i) values[i * order + i] = scale;
+  return Array(std::move(values), {order, order});
+}
+
+inline Array Halved(const Array& x) {
+  std::vector<double> values(x.values<double>().begin(),
+                             x.values<double>().end());
+  for (double& value : values) value /= 2;
+  return Array(std::move(values), x.shape());
+}
+
 inline testing::AssertionResult SameBits(const ArrayView& a,
                                          const ArrayView& b) {
   if (a.dtype() != b.dtype() || a.shape() != b.shape()) {

@@ -105,24 +105,31 @@ bool Cut::Repeats(const Job::Input& input) const {
   return ranges_ > 1 && !array.Varies(axis_);
 }
 
-Cut::Slice Cut::SliceOf(const Batched& array, int64_t piece) const {
-  Slice slice = {.spec = array.spec()};
-  const auto narrow = [&](int axis, int64_t begin, int64_t length) {
-    if (!array.Varies(axis)) return;
-    slice.offset += begin * array.RowBytes(axis);
-    slice.spec.shape[array.OwnAxis(axis)] = length;
-  };
-
-  // The first `longer` ranges take one index more than the rest.
-  const int64_t range = piece % ranges_;
-  const int64_t shortest = batch_[axis_] / ranges_;
+// The first `longer` ranges take one index more than the rest.
+int64_t Cut::RangeBegin(int64_t range) const {
   const int64_t longer = batch_[axis_] % ranges_;
-  narrow(axis_, range * shortest + std::min(range, longer),
-         shortest + (range < longer ? 1 : 0));
+  return range * (batch_[axis_] / ranges_) + std::min(range, longer);
+}
+
+Shape Cut::FirstIndex(int64_t piece) const {
+  Shape index(batch_.size());
+  index[axis_] = RangeBegin(piece % ranges_);
   int64_t outer = piece / ranges_;
   for (int axis = axis_ - 1; axis >= 0; --axis) {
-    narrow(axis, outer % batch_[axis], 1);
+    index[axis] = outer % batch_[axis];
     outer /= batch_[axis];
+  }
+  return index;
+}
+
+Cut::Slice Cut::SliceOf(const Batched& array, int64_t piece) const {
+  Slice slice = {.spec = array.spec()};
+  const Shape first = FirstIndex(piece);
+  for (int axis = 0; axis <= axis_; ++axis) {
+    if (!array.Varies(axis)) continue;
+    slice.offset += first[axis] * array.RowBytes(axis);
+    slice.spec.shape[array.OwnAxis(axis)] =
+        axis < axis_ ? 1 : RangeBegin(piece % ranges_ + 1) - first[axis];
   }
   slice.size = BytesOf(slice.spec);
   return slice;

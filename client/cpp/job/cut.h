@@ -28,6 +28,9 @@ class Cut {
 
   int64_t pieces() const { return outer_ * ranges_; }
 
+  // Where in the batch a piece starts, with an index for each axis.
+  Shape FirstIndex(int64_t piece) const;
+
   Slice SliceOf(const Job::Input& input, int64_t piece) const;
   Slice SliceOf(const Job::Output& output, int64_t piece) const;
 
@@ -39,6 +42,7 @@ class Cut {
 
   explicit Cut(Shape batch) : batch_(std::move(batch)) {}
 
+  int64_t RangeBegin(int64_t range) const;
   Slice SliceOf(const Batched& array, int64_t piece) const;
 
   Shape batch_;

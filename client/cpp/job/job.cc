@@ -25,9 +25,12 @@ bool IsSameArray(const Operand& a, const Operand& b) {
 }  // namespace
 
 absl::Status CheckOperand(absl::string_view name, const Operand& operand) {
-  if (operand.from_step()) {
+  if (const FromStep* origin = operand.from_step()) {
     return absl::InvalidArgumentError(absl::StrCat(
-        name, ": a Value can be used only in the chain that made it"));
+        name,
+        origin->job == 0
+            ? ": the Value is unset, as a solve's figures are without diagnose"
+            : ": a Value can be used only in the chain that made it"));
   }
   if (operand.on_device()) {
     if (operand.on_device()->lease != nullptr) return absl::OkStatus();
@@ -45,32 +48,38 @@ absl::Status CheckOperand(absl::string_view name, const Operand& operand) {
 
 Job::Job() : id_(++last_job_id) {}
 
-Job Job::OfOneStep(Operation operation, bool keep) {
+Job Job::Of(const Operation& operation, bool keep) {
+  using Fate = Operation::Fate;
   Job job;
   if (operation.forecast && !keep) job.batch = operation.forecast->batch;
-  job.AddStep(std::move(operation));
-  for (Output& output : job.outputs) {
-    output.keep = keep && !output.is_status;
-    output.reply = output.keep ? Reply::kNever : Reply::kAlways;
+  job.AddStep(operation);
+  for (size_t i = 0; i < job.outputs.size(); ++i) {
+    const Fate fate = operation.outputs[i].fate;
+    const bool only_stays = keep && fate == Fate::kAsAsked;
+    job.outputs[i].keep = only_stays || fate == Fate::kComesBackAndStays;
+    job.outputs[i].reply = only_stays ? Reply::kNever : Reply::kAlways;
   }
   return job;
 }
 
-std::vector<Value> Job::AddStep(Operation operation) {
+std::vector<Value> Job::AddStep(const Operation& operation) {
   const std::string suffix =
       steps.empty() ? "" : absl::StrCat(" of step ", steps.size());
   const std::optional<Forecast>& forecast = operation.forecast;
   if (!forecast) is_forecast = false;
 
-  v1::Step& step = steps.emplace_back(std::move(operation.step));
+  v1::Step& step = steps.emplace_back(operation.step);
   for (size_t i = 0; i < operation.inputs.size(); ++i) {
-    const auto& [name, operand] = operation.inputs[i];
-    step.add_inputs(AddInput(name + suffix, operand,
-                             batch.empty() ? 0 : forecast->batch_ranks[i]));
+    const auto& [name, operand, is_factored] = operation.inputs[i];
+    step.add_inputs(
+        AddInput({.name = name + suffix,
+                  .operand = operand,
+                  .batch_rank = batch.empty() ? 0 : forecast->batch_ranks[i],
+                  .is_factored = is_factored}));
   }
   std::vector<Value> values;
   for (size_t i = 0; i < operation.outputs.size(); ++i) {
-    const auto& [name, is_status] = operation.outputs[i];
+    const auto& [name, fate, is_status] = operation.outputs[i];
     outputs.push_back({.name = name + suffix,
                        .spec = forecast ? forecast->outputs[i] : ArraySpec(),
                        .is_status = is_status});
@@ -85,21 +94,19 @@ void Job::KeepInput(const char* name, const Operand& operand) {
   inputs.push_back({.name = name, .operand = operand, .keep = true});
 }
 
-std::string Job::AddInput(std::string name, const Operand& operand,
-                          int batch_rank) {
-  if (const FromStep* origin = operand.from_step();
+std::string Job::AddInput(Input input) {
+  if (const FromStep* origin = input.operand.from_step();
       origin != nullptr && origin->job == id_) {
     return origin->name;
   }
-  error.Update(CheckOperand(name, operand));
-  for (const Input& input : inputs) {
-    if (input.batch_rank == batch_rank && IsSameArray(input.operand, operand)) {
-      return input.name;
+  error.Update(CheckOperand(input.name, input.operand));
+  for (const Input& earlier : inputs) {
+    if (earlier.batch_rank == input.batch_rank &&
+        IsSameArray(earlier.operand, input.operand)) {
+      return earlier.name;
     }
   }
-  inputs.push_back(
-      {.name = name, .operand = operand, .batch_rank = batch_rank});
-  return name;
+  return inputs.emplace_back(std::move(input)).name;
 }
 
 Job::Output* Job::Find(const Value& value) {

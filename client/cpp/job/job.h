@@ -39,10 +39,19 @@ struct Forecast {
 struct Operation {
   struct Input {
     const char* name;
-    const Operand& operand;
+    Operand operand;
+    // Holds matrices that every job which reads them has to factor.
+    bool is_factored = false;
+  };
+  // What becomes of an output when the operation runs alone.
+  enum class Fate {
+    kAsAsked,  // It comes back or stays, as the call's ResultArray says.
+    kComesBack,
+    kComesBackAndStays,
   };
   struct Output {
     const char* name;
+    Fate fate = Fate::kAsAsked;
     bool is_status = false;  // Holds a SystemStatus for each system.
   };
 
@@ -62,6 +71,7 @@ class Job {
     Operand operand;  // In memory or on a device.
     int batch_rank = 0;
     bool keep = false;
+    bool is_factored = false;  // As in Operation.
   };
 
   // Whether an output comes back.
@@ -79,16 +89,12 @@ class Job {
 
   Job();
 
-  // A job of one step. Its statuses come back, and its other outputs become
-  // Out.
-  template <ResultArray Out>
-  static Job Of(Operation operation) {
-    return OfOneStep(std::move(operation), std::is_same_v<Out, RemoteArray>);
-  }
+  // A job of one step. `keep` asks for its results to stay on the device.
+  static Job Of(const Operation& operation, bool keep);
 
   // These note a mistake in `error`. The first step's arrays have the names
   // that its operation gives them.
-  std::vector<Value> AddStep(Operation operation);
+  std::vector<Value> AddStep(const Operation& operation);
   void KeepInput(const char* name, const Operand& operand);
   Output* Find(const Value& value);  // Null if it is another job's.
 
@@ -112,11 +118,8 @@ class Job {
   Shape batch;              // As in Forecast; no axes if it cannot be cut.
 
  private:
-  static Job OfOneStep(Operation operation, bool keep);
-
-  // The name by which a step reads `operand`.
-  std::string AddInput(std::string name, const Operand& operand,
-                       int batch_rank);
+  // The name by which a step reads `input`.
+  std::string AddInput(Input input);
 
   uint64_t id_;  // Shared by copies, and by the job's Values.
 };

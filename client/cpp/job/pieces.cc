@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/strings/cord.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include "client/cpp/blank_array.h"
@@ -30,6 +32,19 @@ Operand PartOf(const Job::Input& input, Cut::Slice slice) {
   return {slice.spec.dtype,
           input.operand.in_memory()->bytes.subspan(slice.offset, slice.size),
           std::move(slice.spec.shape)};
+}
+
+// The shapes and indices in the server's refusal are those of the piece.
+absl::Status Locate(const absl::Status& error, const Shape& first_index) {
+  if (!absl::IsInvalidArgument(error)) return error;
+  absl::Status located(
+      error.code(),
+      absl::StrCat(error.message(), " (in the piece that starts at [",
+                   absl::StrJoin(first_index, ", "), "])"));
+  error.ForEachPayload([&](absl::string_view key, const absl::Cord& payload) {
+    located.SetPayload(key, payload);
+  });
+  return located;
 }
 
 // Adds up the pieces' reports. Thread-safe.
@@ -148,11 +163,10 @@ class BatchRun {
     for (size_t i = 0; i < job_.inputs.size(); ++i) {
       const Job::Input& input = job_.inputs[i];
       if (!input.operand.in_memory()) continue;
-      Cut::Slice slice = cut_.SliceOf(input, piece);
+      const Cut::Slice slice = cut_.SliceOf(input, piece);
       const auto shared = shared_.find({&input, slice.offset});
-      part.inputs[i].operand = shared != shared_.end()
-                                   ? shared->second
-                                   : PartOf(input, std::move(slice));
+      part.inputs[i].operand =
+          shared != shared_.end() ? shared->second : PartOf(input, slice);
     }
     for (size_t i = 0; i < job_.outputs.size(); ++i) {
       Cut::Slice slice = cut_.SliceOf(job_.outputs[i], piece);
@@ -167,9 +181,10 @@ class BatchRun {
     if (!dealt_devices_.empty()) {
       call.device = dealt_devices_[piece % dealt_devices_.size()];
     }
-    CLIENT_ASSIGN_OR_RETURN(const JobResult result,
-                            RunAsStream(session_, PieceJob(piece), call));
-    const double done = reports_.Add(result.report);
+    const absl::StatusOr<JobResult> result =
+        RunAsStream(session_, PieceJob(piece), call);
+    if (!result.ok()) return Locate(result.status(), cut_.FirstIndex(piece));
+    const double done = reports_.Add(result->report);
     call.meter->Computed(done / cut_.pieces());
     return absl::OkStatus();
   }
@@ -192,6 +207,33 @@ int64_t PieceBytes(Session& session, const Job& job) {
       session.smallest_pool_bytes() / kPiecesPerPool, 1, kMaxPieceBytes);
   return PartSize(job.MovedBytes(), session.connections().size(),
                   kMinPieceBytes, most);
+}
+
+std::optional<int64_t> AmortizedPieceBytes(Session& session, const Job& job,
+                                           const Cut& cut,
+                                           int64_t piece_bytes) {
+  const auto a = std::ranges::find_if(job.inputs, &Job::Input::is_factored);
+  if (a == job.inputs.end() || !cut.Repeats(*a)) return std::nullopt;
+  const ArraySpec& spec = a->operand.spec();
+  const int64_t matrix_bytes =
+      BytesOf({spec.dtype, {spec.shape.end() - 2, spec.shape.end()}});
+  if (matrix_bytes <= kCostlyMatrixBytes) return std::nullopt;
+
+  // A device holds the matrices and their factors. Of the rest of its pool, a
+  // piece leaves most to scratch and to other jobs.
+  const auto room_beside = [&](int64_t bytes) {
+    return (session.smallest_pool_bytes() - 2 * bytes) / 4;
+  };
+  const int64_t wanted = kPiecePerCostlyMatrix * matrix_bytes;
+  const int64_t other_bytes =
+      job.MovedBytes() - (a->operand.in_memory() ? BytesOf(spec) : 0);
+  // Too few pieces would leave connections idle, where a whole job is striped.
+  if (other_bytes / session.connections().size() <= wanted &&
+      other_bytes <= room_beside(BytesOf(spec))) {
+    return kAbsurdBytes;
+  }
+  const int64_t bytes = std::min(wanted, room_beside(cut.SliceOf(*a, 0).size));
+  return bytes > piece_bytes ? std::optional(bytes) : std::nullopt;
 }
 
 bool HasSharedOperand(const Job& job, const Cut& cut, int64_t piece_bytes) {

@@ -4,6 +4,7 @@
 #define SOLVENT_CLIENT_CPP_JOB_PIECES_H_
 
 #include <cstdint>
+#include <optional>
 
 #include <absl/status/statusor.h>
 
@@ -17,6 +18,12 @@ class Session;
 
 // The size of piece that suits this job, these connections and these devices.
 int64_t PieceBytes(Session& session, const Job& job);
+
+// If the pieces of `cut` would each factor the same costly matrix: a larger
+// size, at which that no longer dominates. Often the whole job is then one
+// piece.
+std::optional<int64_t> AmortizedPieceBytes(Session& session, const Job& job,
+                                           const Cut& cut, int64_t piece_bytes);
 
 // Whether a large operand would go with more than one piece.
 bool HasSharedOperand(const Job& job, const Cut& cut, int64_t piece_bytes);

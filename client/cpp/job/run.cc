@@ -10,10 +10,9 @@
 namespace solvent::internal {
 namespace {
 
-absl::StatusOr<JobResult> Route(Session& session, const Job& job,
-                                const Call& call) {
-  const int64_t piece_bytes = PieceBytes(session, job);
-  const std::optional<Cut> cut = Cut::Of(job, piece_bytes);
+absl::StatusOr<JobResult> Travel(Session& session, const Job& job,
+                                 const std::optional<Cut>& cut,
+                                 int64_t piece_bytes, const Call& call) {
   const auto prepare = [&] {
     call.meter->Restart(job.MovedBytes());
     return session.leases().AwaitReleases(call);
@@ -36,6 +35,22 @@ absl::StatusOr<JobResult> Route(Session& session, const Job& job,
                                           HasLargeArray(job);
   return gains_by_staging ? session.staging().Run(staged, plain, call)
                           : plain();
+}
+
+absl::StatusOr<JobResult> Route(Session& session, const Job& job,
+                                const Call& call) {
+  const int64_t piece_bytes = PieceBytes(session, job);
+  const std::optional<Cut> cut = Cut::Of(job, piece_bytes);
+  if (const std::optional<int64_t> larger =
+          cut ? AmortizedPieceBytes(session, job, *cut, piece_bytes)
+              : std::nullopt) {
+    // What is worth uploading once is still judged beside an ordinary piece.
+    absl::StatusOr<JobResult> result =
+        Travel(session, job, Cut::Of(job, *larger), piece_bytes, call);
+    // Resident arrays may have left room for ordinary pieces alone.
+    if (!absl::IsResourceExhausted(result.status())) return result;
+  }
+  return Travel(session, job, cut, piece_bytes, call);
 }
 
 }  // namespace

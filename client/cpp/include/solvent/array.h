@@ -3,6 +3,7 @@
 #ifndef SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_ARRAY_H_
 #define SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_ARRAY_H_
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -16,13 +17,29 @@
 namespace solvent {
 
 // The type of an array's elements. Releases may add more.
-enum class Dtype { kFloat32, kFloat64, kUint8, kInt64 };
+enum class Dtype {
+  kFloat32,
+  kFloat64,
+  kUint8,
+  kInt64,
+  kInt32,
+  kComplex64,
+  kComplex128
+};
 
 // NumPy's name for `dtype`, such as "float64".
 std::string_view DtypeName(Dtype dtype);
 
 // The bytes in one element.
 size_t DtypeSize(Dtype dtype);
+
+constexpr bool IsComplex(Dtype dtype) {
+  return dtype == Dtype::kComplex64 || dtype == Dtype::kComplex128;
+}
+constexpr bool IsInteger(Dtype dtype) {
+  return dtype == Dtype::kUint8 || dtype == Dtype::kInt32 ||
+         dtype == Dtype::kInt64;
+}
 
 // The length of each axis, outermost first. No axes means a scalar.
 using Shape = std::vector<int64_t>;
@@ -43,6 +60,14 @@ template <>
 inline constexpr std::optional<Dtype> kDtypeOf<uint8_t> = Dtype::kUint8;
 template <>
 inline constexpr std::optional<Dtype> kDtypeOf<int64_t> = Dtype::kInt64;
+template <>
+inline constexpr std::optional<Dtype> kDtypeOf<int32_t> = Dtype::kInt32;
+template <>
+inline constexpr std::optional<Dtype> kDtypeOf<std::complex<float>> =
+    Dtype::kComplex64;
+template <>
+inline constexpr std::optional<Dtype> kDtypeOf<std::complex<double>> =
+    Dtype::kComplex128;
 
 [[noreturn]] void AbortOnWrongDtype(Dtype actual, Dtype requested);
 

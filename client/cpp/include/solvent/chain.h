@@ -9,6 +9,7 @@
 #ifndef SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CHAIN_H_
 #define SOLVENT_CLIENT_CPP_INCLUDE_SOLVENT_CHAIN_H_
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -16,6 +17,7 @@
 #include "solvent/operand.h"
 #include "solvent/operations.h"
 #include "solvent/remote_array.h"
+#include "solvent/steps.h"
 
 namespace solvent {
 
@@ -32,12 +34,56 @@ class Chain {
 
   // As in Client. An operand may also be a Value from an earlier step.
   SolveValues Solve(const Operand& a, const Operand& b,
-                    const SolveOptions& options = {});
+                    const SolveOptions& options = {}) {
+    return Add<SolveValues>(internal::SolveStep(a, b, options));
+  }
+  FactorValues Factor(const Operand& a, const FactorOptions& options = {}) {
+    return Add<FactorValues>(internal::FactorStep(a, options));
+  }
+  SolveValues SolveFactored(const FactorOperand& a, const Operand& b) {
+    return Add<SolveValues>(internal::SolveFactoredStep(a, b));
+  }
+  SolveValues SolveRagged(const Operand& a, const Operand& b,
+                          const Operand& offsets) {
+    return Add<SolveValues>(internal::SolveRaggedStep(a, b, offsets));
+  }
+  SolveValues SolveTridiagonal(const Operand& lower, const Operand& diag,
+                               const Operand& upper, const Operand& b) {
+    return Add<SolveValues>(
+        internal::SolveTridiagonalStep(lower, diag, upper, b));
+  }
+  SolveValues Lstsq(const Operand& a, const Operand& b,
+                    const LstsqOptions& options = {}) {
+    return Add<SolveValues>(internal::LstsqStep(a, b, options));
+  }
   Value Reduce(ReduceOp op, const Operand& x,
-               const ReduceOptions& options = {});
+               const ReduceOptions& options = {}) {
+    return Add<Value>(internal::ReduceStep(op, x, options));
+  }
+  Value SegmentReduce(ReduceOp op, const Operand& values,
+                      const Operand& offsets,
+                      const SegmentReduceOptions& options = {}) {
+    return Add<Value>(
+        internal::SegmentReduceStep(op, values, offsets, options));
+  }
+  Value Vecdot(const Operand& x, const Operand& y,
+               const VecdotOptions& options = {}) {
+    return Add<Value>(internal::VecdotStep(x, y, options));
+  }
+  TopkValues Topk(const Operand& x, int64_t k,
+                  const TopkOptions& options = {}) {
+    return Add<TopkValues>(internal::TopkStep(x, k, options));
+  }
+  Value Cast(const Operand& x, Dtype dtype) {
+    return Add<Value>(internal::CastStep(x, dtype));
+  }
 
  private:
   friend class Client;
+
+  // The library has this for Value and for each struct of Values.
+  template <typename Values>
+  Values Add(const internal::Step& step);
 
   std::unique_ptr<internal::Job> job_;
 };
@@ -48,9 +94,9 @@ struct ChainTargets {
   std::vector<Value> keep = {};     // These stay on the device.
 };
 
-// A solve of a chain in which some system's status is not kOk.
+// A solve or a factorisation in which some system's status is not kOk.
 struct FlaggedSolve {
-  Value which;  // The `status` that Chain::Solve returned.
+  Value which;  // The `status` that its step returned.
   Shape batch_shape;
   std::vector<SystemStatus> status;  // One a system, in row-major order.
 };

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <absl/time/time.h>
@@ -35,8 +36,30 @@ struct JobReport {
   int64_t pieces = 1;  // The jobs that the call was cut into.
 };
 
-// How to solve. The default is LU with partial pivoting.
-struct SolveOptions {};
+// What is known of a square matrix, and so how it is factored.
+enum class MatrixKind {
+  kGeneral,  // LU with partial pivoting.
+  // Symmetric or Hermitian too: Cholesky, which reads the lower triangle alone.
+  kPositiveDefinite,
+};
+
+struct SolveOptions {
+  MatrixKind assume_a = MatrixKind::kGeneral;
+  // Whether to measure each system's `backward_error` and `rcond`, and let them
+  // decide between kOk and kNearSingular.
+  bool diagnose = false;
+
+  bool operator==(const SolveOptions&) const = default;
+};
+
+struct FactorOptions {
+  MatrixKind assume_a = MatrixKind::kGeneral;
+};
+
+struct LstsqOptions {
+  // Whether to refine x with residuals in doubled precision.
+  bool refine = false;
+};
 
 // How one system of a batch fared. It never affects the others.
 enum class SystemStatus : uint8_t {
@@ -62,6 +85,11 @@ struct SolveResultOf {
   Shape batch_shape;                 // No axes for a single system.
   std::vector<SystemStatus> status;  // One a system, in row-major order.
   JobReport report;
+  // One a system with SolveOptions::diagnose, and otherwise empty.
+  // |b - a x| / (|a| |x| + |b|) in the infinity norm; NaN wherever x is.
+  std::vector<double> backward_error = {};
+  // About 1 over the condition number of `a` equilibrated, in the 1-norm.
+  std::vector<double> rcond = {};
 };
 
 using SolveResult = SolveResultOf<Array>;
@@ -70,7 +98,50 @@ using SolveResult = SolveResultOf<Array>;
 struct SolveValues {
   Value x;
   Value status;  // A SystemStatus in each uint8, in the batch's shape.
+  // float64 in the batch's shape. Unset without SolveOptions::diagnose.
+  Value backward_error = {};
+  Value rcond = {};
 };
+
+// Factored matrices that stay on a device, for any number of solves. Copies
+// share the arrays, whose contents are private to this run of the server.
+struct Factorization {
+  // Releases the three arrays, as RemoteArray::Release does.
+  void Release();
+
+  RemoteArray factors;
+  RemoteArray pivots;
+  RemoteArray resident_status;
+  Shape batch_shape;                 // No axes for a single matrix.
+  std::vector<SystemStatus> status;  // One a matrix, in row-major order.
+  JobReport report;
+};
+
+// What Chain::Factor makes.
+struct FactorValues {
+  Value factors;
+  Value pivots;
+  Value status;
+};
+
+// What SolveFactored takes: either of the above, or the three FactorValues that
+// a chain has kept, as `{kept[0], kept[1], kept[2]}`.
+// NOLINTBEGIN(google-explicit-constructor)
+struct FactorOperand {
+  FactorOperand(const Factorization& from)
+      : FactorOperand(from.factors, from.pivots, from.resident_status) {}
+  FactorOperand(const FactorValues& from)
+      : FactorOperand(from.factors, from.pivots, from.status) {}
+  FactorOperand(Operand factors, Operand pivots, Operand status)
+      : factors(std::move(factors)),
+        pivots(std::move(pivots)),
+        status(std::move(status)) {}
+
+  Operand factors;
+  Operand pivots;
+  Operand status;
+};
+// NOLINTEND(google-explicit-constructor)
 
 enum class ReduceOp {
   kSum,
@@ -87,7 +158,7 @@ enum class ReduceOp {
 enum class NormOrder { kOne, kTwo, kInfinity };
 
 struct ReduceOptions {
-  // The axis to reduce, at most one; a negative axis counts from the last.
+  // The axes to reduce, in any order; a negative axis counts from the last.
   // None means every element.
   std::vector<int64_t> axes = {};
   // Whether each reduced axis stays in the result, with length 1.
@@ -96,15 +167,53 @@ struct ReduceOptions {
   double ddof = 0;
   // For norm alone. Unset means the Euclidean norm.
   std::optional<NormOrder> ord = std::nullopt;
+  // Whether an empty `axes` means no axis instead, as NumPy's axis=() does.
+  bool no_axes = false;
+};
+
+// As in ReduceOptions.
+struct SegmentReduceOptions {
+  double ddof = 0;
+  std::optional<NormOrder> ord = std::nullopt;
+};
+
+struct VecdotOptions {
+  int64_t axis = -1;  // In each of the two arrays.
 };
 
 template <ResultArray Out>
 struct ReduceResultOf {
-  Out value;  // In the input's dtype, or int64 for argmin and argmax.
+  Out value;
   JobReport report;
 };
 
 using ReduceResult = ReduceResultOf<Array>;
+
+template <ResultArray Out>
+using CastResultOf = ReduceResultOf<Out>;
+using CastResult = CastResultOf<Array>;
+
+struct TopkOptions {
+  int64_t axis = -1;
+  bool largest =
+      true;  // If not, the least elements. NaN ranks last either way.
+};
+
+// Both arrays have x's shape, with k as the length of the axis.
+template <ResultArray Out>
+struct TopkResultOf {
+  Out values;   // Best first.
+  Out indices;  // int64, along the axis.
+  JobReport report;
+};
+
+using TopkResult = TopkResultOf<Array>;
+
+// What Chain::Topk makes.
+struct TopkValues {
+  Value values;
+  Value indices;
+};
 
 }  // namespace solvent
 
