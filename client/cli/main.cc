@@ -17,6 +17,7 @@ namespace {
 
 constexpr char kFooter[] = R"(Examples:
   solvent solve a.mtx b.csv -o x.npy
+  solvent lstsq design.csv y.csv --refine
   solvent reduce std samples.csv --axis 0 --ddof 1
 
 Files are .csv, .tsv, .txt, .mtx or .npy.
@@ -43,25 +44,46 @@ void AddOutput(CLI::App& command, std::string& path) {
       ->type_name("FILE");
 }
 
-CLI::App* AddSolve(CLI::App& app, SolveFlags& flags) {
+void AddSystem(CLI::App& command, SystemFiles& files,
+               const std::string& a_help) {
+  command
+      .add_option("A", files.a_path, a_help + ", or in .npy a stack of them")
+      ->type_name("FILE")
+      ->required();
+  command
+      .add_option("B", files.b_path,
+                  "A vector, or a column for each right-hand side")
+      ->type_name("FILE")
+      ->required();
+  AddOutput(command, files.output_path);
+}
+
+CLI::App* AddSolve(CLI::App& app, SystemFiles& files, SolveOptions& options) {
   CLI::App* solve = app.add_subcommand("solve", "Solve A x = B");
-  solve
-      ->add_option("A", flags.a_path,
-                   "A square matrix, or in .npy a stack of them")
-      ->type_name("FILE")
-      ->required();
-  solve
-      ->add_option("B", flags.b_path,
-                   "A vector, or a column for each right-hand side")
-      ->type_name("FILE")
-      ->required();
-  AddOutput(*solve, flags.output_path);
+  AddSystem(*solve, files, "A square matrix");
+  AddChoice<MatrixKind>(
+      *solve, "--assume-a", options.assume_a,
+      {{"gen", MatrixKind::kGeneral}, {"pos", MatrixKind::kPositiveDefinite}},
+      "pos: A is positive definite, so read its lower triangle alone; default: "
+      "gen");
+  solve->add_flag(
+      "--diagnose", options.diagnose,
+      "Print each system's backward error and rcond to standard error");
   return solve;
+}
+
+CLI::App* AddLstsq(CLI::App& app, SystemFiles& files, LstsqOptions& options) {
+  CLI::App* lstsq =
+      app.add_subcommand("lstsq", "Solve A x = B in the least-squares sense");
+  AddSystem(*lstsq, files, "A matrix of full rank");
+  lstsq->add_flag("--refine", options.refine,
+                  "Refine x with residuals in doubled precision");
+  return lstsq;
 }
 
 CLI::App* AddReduce(CLI::App& app, ReduceFlags& flags) {
   CLI::App* reduce =
-      app.add_subcommand("reduce", "Reduce an array, whole or along an axis");
+      app.add_subcommand("reduce", "Reduce an array, whole or along some axes");
   AddChoice<ReduceOp>(*reduce, "OP", flags.op,
                       {{"sum", ReduceOp::kSum},
                        {"mean", ReduceOp::kMean},
@@ -78,9 +100,11 @@ CLI::App* AddReduce(CLI::App& app, ReduceFlags& flags) {
       ->type_name("FILE")
       ->required();
   reduce
-      ->add_option(
-          "--axis", flags.axis,
-          "0 for a result a column, 1 for a result a row; default: one result")
+      ->add_option("--axis", flags.axes,
+                   "0 for a result a column, 1 for a result a row; several as "
+                   "0,2 or by repeating it; default: one result")
+      ->allow_extra_args(false)
+      ->delimiter(',')
       // CLI11 alone would read 010 as octal.
       ->transform([](const std::string& text) {
         int64_t axis = 0;
@@ -120,9 +144,12 @@ ExitStatus Run(int argc, char** argv) {
                        {"high", Priority::kHigh}},
                       "The job's claim on busy devices; default: normal");
 
-  SolveFlags solve_flags;
+  SystemFiles files;
+  SolveOptions solve_options;
+  LstsqOptions lstsq_options;
   ReduceFlags reduce_flags;
-  const CLI::App* solve = AddSolve(app, solve_flags);
+  const CLI::App* solve = AddSolve(app, files, solve_options);
+  const CLI::App* lstsq = AddLstsq(app, files, lstsq_options);
   const CLI::App* reduce = AddReduce(app, reduce_flags);
   const CLI::App* devices =
       app.add_subcommand("devices", "List the server's devices and their load");
@@ -133,7 +160,8 @@ ExitStatus Run(int argc, char** argv) {
     // --help and --version arrive here too, as successes.
     return app.exit(error) == 0 ? ExitStatus::kDone : ExitStatus::kBadInput;
   }
-  if (solve->parsed()) return RunSolve(server, solve_flags);
+  if (solve->parsed()) return RunSolve(server, files, solve_options);
+  if (lstsq->parsed()) return RunLstsq(server, files, lstsq_options);
   if (reduce->parsed()) return RunReduce(server, reduce_flags);
   if (devices->parsed()) return RunDevices(server);
   std::cerr << app.help();

@@ -1,6 +1,7 @@
 #include "client/cli/reduce.h"
 
 #include <utility>
+#include <vector>
 
 #include "client/cli/job.h"
 
@@ -8,11 +9,12 @@ namespace solvent::cli {
 namespace {
 
 // A table cannot say that it is a vector, so one column is taken for one,
-// unless `axis` is one that only a matrix has.
-Shape InputShape(const ArrayFile& file, int64_t axis) {
+// unless only a matrix has these `axes`.
+Shape InputShape(const ArrayFile& file, const std::vector<int64_t>& axes) {
   const Shape& shape = file.array.shape();
-  const bool is_vector =
-      IsTable(file.format) && shape[1] == 1 && (axis == 0 || axis == -1);
+  const bool is_vector = IsTable(file.format) && shape[1] == 1 &&
+                         (axes.empty() || axes == std::vector<int64_t>{0} ||
+                          axes == std::vector<int64_t>{-1});
   return is_vector ? Shape{shape[0]} : shape;
 }
 
@@ -25,9 +27,9 @@ ExitStatus RunReduce(const ServerFlags& server, const ReduceFlags& flags) {
   const absl::StatusOr<ArrayFile> file = ReadInput(flags.input_path);
   if (!file.ok()) return Fail(file.status());
   const ArrayView x(file->array.dtype(), file->array.bytes(),
-                    InputShape(*file, flags.axis.value_or(0)));
-  ReduceOptions options = {.ddof = flags.ddof, .ord = flags.ord};
-  if (flags.axis) options.axes = {*flags.axis};
+                    InputShape(*file, flags.axes));
+  const ReduceOptions options = {
+      .axes = flags.axes, .ddof = flags.ddof, .ord = flags.ord};
 
   absl::StatusOr<Client> client = Connect(server);
   if (!client.ok()) return Fail(client.status());

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "client/cli/command.h"
 
@@ -14,7 +15,7 @@ namespace solvent::cli {
 struct ReduceFlags {
   ReduceOp op = ReduceOp::kSum;
   std::string input_path;
-  std::optional<int64_t> axis;
+  std::vector<int64_t> axes;
   double ddof = 0;
   std::optional<NormOrder> ord;
   std::string output_path;

@@ -1,4 +1,4 @@
-// `solvent solve A B`.
+// `solvent solve A B` and `solvent lstsq A B`.
 
 #ifndef SOLVENT_CLIENT_CLI_SOLVE_H_
 #define SOLVENT_CLIENT_CLI_SOLVE_H_
@@ -9,13 +9,16 @@
 
 namespace solvent::cli {
 
-struct SolveFlags {
+struct SystemFiles {
   std::string a_path;
   std::string b_path;
   std::string output_path;
 };
 
-ExitStatus RunSolve(const ServerFlags& server, const SolveFlags& flags);
+ExitStatus RunSolve(const ServerFlags& server, const SystemFiles& files,
+                    const SolveOptions& options);
+ExitStatus RunLstsq(const ServerFlags& server, const SystemFiles& files,
+                    const LstsqOptions& options);
 
 }  // namespace solvent::cli
 

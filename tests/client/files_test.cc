@@ -13,6 +13,7 @@
 
 #include "client/cli/files/array_file.h"
 #include "client/cli/files/atomic_write.h"
+#include "client/cli/files/elements.h"
 #include "client/cli/files/npy_header.h"
 
 namespace solvent::cli {
@@ -25,10 +26,11 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
+template <typename T>
 struct Reading {
   std::string contents;
   Shape shape;
-  std::vector<double> values;
+  std::vector<T> values;
 };
 
 struct Refusal {
@@ -59,13 +61,14 @@ class FilesTest : public testing::Test {
     return ReadArrayFile(Path(name));
   }
 
+  template <typename T = double>
   void ExpectReads(const std::string& name,
-                   const std::vector<Reading>& cases) const {
+                   const std::vector<Reading<T>>& cases) const {
     for (const auto& [contents, shape, values] : cases) {
       SCOPED_TRACE(contents);
       const absl::StatusOr<ArrayFile> file = Read(name, contents);
       ASSERT_TRUE(file.ok()) << file.status();
-      const std::span<const double> read = file->array.values<double>();
+      const std::span<const T> read = file->array.values<T>();
       EXPECT_EQ(file->array.shape(), shape);
       EXPECT_EQ(std::vector(read.begin(), read.end()), values);
       EXPECT_TRUE(file->warnings.empty());
@@ -121,7 +124,12 @@ TEST_F(FilesTest, RefusesDelimitedTextItCannotBeSureOf) {
           {"\xFF\xFE"
            "1\0\n\0"s,
            "UTF-16"},
-          {"1+2j\n", "complex"},
+          {"1,1 + 2j\n", "'1 + 2j' is not a number; write a complex number as"},
+          {"(1+2j\n", "not a number"},
+          {"1+j\n", "not a number"},
+          {"1+2+3j\n", "not a number"},
+          {"phi\n1\n", "no header"},
+          {"1+1e999j\n", "outside the range"},
           {"+-1\n", "not a number"},
           {"1e999\n", "outside the range"},
           {"9007199254740993\n", "cannot hold the integer"},
@@ -140,7 +148,7 @@ TEST_F(FilesTest, ReadsMatrixMarket) {
   ExpectReads(
       "a.mtx",
       {
-          {Mtx("array integer general\n2 3\n1\n2\n3\n4\n5\n6\n"),
+          {Mtx("array real general\n2 3\n1\n2\n3\n4\n5\n6\n"),
            {2, 3},
            {1, 3, 5, 2, 4, 6}},
           {Mtx("array real symmetric\n2 2\n1\n2\n3\n"), {2, 2}, {1, 2, 2, 3}},
@@ -163,13 +171,55 @@ TEST_F(FilesTest, ReadsMatrixMarket) {
       });
 }
 
+TEST_F(FilesTest, ReadsComplexText) {
+  ExpectReads<Complex>(
+      "a.csv",
+      {
+          {"1,2-3j\n-4i,5\n", {2, 2}, {1, {2, -3}, {0, -4}, 5}},
+          {" (1e+1+2E-1j), (1+-2j)\n", {1, 2}, {{10, 0.2}, {1, -2}}},
+          {"-inf+infj 1e-1j\n", {1, 2}, {{-HUGE_VAL, HUGE_VAL}, {0, 0.1}}},
+      });
+}
+
+TEST_F(FilesTest, ReadsComplexAndIntegerMatrixMarket) {
+  ExpectReads<Complex>(
+      "a.mtx", {
+                   {Mtx("array complex hermitian\n2 2\n1 0\n2 3\n4 0\n"),
+                    {2, 2},
+                    {1, {2, -3}, {2, 3}, 4}},
+                   {Mtx("coordinate complex hermitian\n2 2 1\n1 2 2 3\n"),
+                    {2, 2},
+                    {0, {2, 3}, {2, -3}, 0}},
+                   {Mtx("coordinate complex symmetric\n2 2 1\n2 1 2 3\n"),
+                    {2, 2},
+                    {0, {2, 3}, {2, 3}, 0}},
+                   {Mtx("array complex skew-symmetric\n2 2\n2 3\n"),
+                    {2, 2},
+                    {0, {-2, -3}, {2, 3}, 0}},
+               });
+  ExpectReads<int64_t>(
+      "a.mtx", {{Mtx("array integer general\n1 2\n+1\n9007199254740993\n"),
+                 {1, 2},
+                 {1, 9007199254740993}}});
+}
+
 TEST_F(FilesTest, RefusesBadMatrixMarket) {
   ExpectRefuses(
       "a.mtx",
       {
           {"", "empty"},
           {"1 1\n1\n", "line 1: expected a banner"},
-          {Mtx("array complex general\n1 1\n1 0\n"), "line 1: complex"},
+          {Mtx("array complex general\n1 1\n1\n"),
+           "line 3: the number of fields is 1"},
+          {Mtx("array complex hermitian\n1 1\n1 2\n"),
+           "row 1, column 1: a hermitian matrix has a real"},
+          {Mtx("array integer general\n1 1\n9223372036854775808\n"),
+           "outside the range of int64"},
+          {Mtx("array integer skew-symmetric\n2 2\n-9223372036854775808\n"),
+           "outside the range of int64"},
+          {Mtx("coordinate integer general\n1 2 2\n1 2 9223372036854775807\n1 "
+               "2 1\n"),
+           "row 1, column 2: its duplicates"},
           {Mtx("array pattern general\n1 1\n"),
            "line 1: the banner has 'pattern'"},
           {Mtx("array real general\n-1 1\n"), "line 2: expected the size"},
@@ -196,17 +246,27 @@ TEST_F(FilesTest, RefusesBadMatrixMarket) {
 }
 
 TEST_F(FilesTest, ReadsNpy) {
-  ExpectReads(
+  ExpectReads("a.npy",
+              {
+                  {Npy({">f8", false, {}}, "\x40\x08\0\0\0\0\0\0"s), {}, {3}},
+                  {Npy({"<f8", true, {0, 3}}), {0, 3}, {}},
+              });
+  ExpectReads<int32_t>(
+      "a.npy", {
+                   {Npy({"<i2", false, {2}}, "\xFF\xFF\0\1"s), {2}, {-1, 256}},
+                   {Npy({"|u1", true, {2, 3}}, "\1\2\3\4\5\6"),
+                    {2, 3},
+                    {1, 3, 5, 2, 4, 6}},
+               });
+  ExpectReads<int64_t>(
       "a.npy",
       {
-          {Npy({">f8", false, {}}, "\x40\x08\0\0\0\0\0\0"s), {}, {3}},
-          {Npy({"<i2", false, {2}}, "\xFF\xFF\0\1"s), {2}, {-1, 256}},
-          {Npy({"|u1", true, {2, 3}}, "\1\2\3\4\5\6"),
-           {2, 3},
-           {1, 3, 5, 2, 4, 6}},
-          {Npy({"<i8", false, {1}}, "\0\0\0\0\0\0\0\x80"s), {1}, {-0x1p63}},
-          {Npy({"<f8", true, {0, 3}}), {0, 3}, {}},
+          {Npy({"<i8", false, {1}}, "\0\0\0\0\0\0\0\x80"s), {1}, {INT64_MIN}},
+          {Npy({"<u4", false, {1}}, "\xFF\xFF\xFF\xFF"), {1}, {UINT32_MAX}},
       });
+  ExpectReads<std::complex<float>>(
+      "a.npy",
+      {{Npy({">c8", false, {}}, "\x3F\x80\0\0\x40\0\0\0"s), {}, {{1, 2}}}});
 }
 
 TEST_F(FilesTest, RefusesBadNpy) {
@@ -221,10 +281,10 @@ TEST_F(FilesTest, RefusesBadNpy) {
           {Npy({"<f8", false, {1 << 30, 1 << 30, 1 << 30}}), "past the limit"},
           {Npy({"<f8", false, {1 << 27}}, "abc"), "but the file has 3"},
           {Npy({"|u1", false, {1}}, "ab"), "but the file has 2"},
-          {Npy({"<c16"}), "complex"},
+          {Npy({"<c32"}), "the dtype '<c32'"},
           {Npy({"|O"}), "the dtype '|O'"},
           {Npy({"<u8", false, {1}}, std::string(8, '\xFF')),
-           "element 0: float64 cannot"},
+           "element 0: int64 cannot"},
       });
 }
 
@@ -239,15 +299,26 @@ TEST_F(FilesTest, RefusesWhatIsNoArrayFile) {
 
 TEST_F(FilesTest, EveryFormatReadsBackToTheSameBits) {
   using Limits = std::numeric_limits<double>;
-  const Array array(std::vector{0.1, -0.0, 1.0 / 3, 1.2345678901234567e21,
-                                Limits::max(), Limits::denorm_min(),
-                                -Limits::infinity(), Limits::quiet_NaN()},
-                    {4, 2});
-  for (const char* name : {"x.csv", "x.tsv", "x.txt", "x.mtx", "x.npy"}) {
-    const Array read =
-        Read(name, FormatArray(array, FormatOf(name).value())).value().array;
-    EXPECT_EQ(read.shape(), array.shape()) << name;
-    EXPECT_TRUE(std::ranges::equal(read.bytes(), array.bytes())) << name;
+  const std::vector reals = {0.1,
+                             -0.0,
+                             1.0 / 3,
+                             1.2345678901234567e21,
+                             Limits::max(),
+                             Limits::denorm_min(),
+                             -Limits::infinity(),
+                             Limits::quiet_NaN()};
+  std::vector<Complex> pairs;
+  for (const double real : reals) {
+    for (const double imaginary : reals) pairs.emplace_back(real, imaginary);
+  }
+  for (const ArrayView& array :
+       {ArrayView(reals, {4, 2}), ArrayView(pairs, {16, 4})}) {
+    for (const char* name : {"x.csv", "x.tsv", "x.txt", "x.mtx", "x.npy"}) {
+      const Array read =
+          Read(name, FormatArray(array, FormatOf(name).value())).value().array;
+      EXPECT_EQ(read.shape(), array.shape()) << name;
+      EXPECT_TRUE(std::ranges::equal(read.bytes(), array.bytes())) << name;
+    }
   }
 }
 

@@ -1,8 +1,12 @@
+import os
+import subprocess
+
 import pytest
 
 from harness.arrays import Arrays
 from harness.gate import Gate
 from harness.server import Server
+from harness.settings import PATIENCE
 from harness.stub import STOCK_LIMITS, Stub
 
 
@@ -66,3 +70,23 @@ def arrays(tight):
 def gate(tight_server):
     with Gate(tight_server.address) as closed:
         yield closed
+
+
+@pytest.fixture
+def solvent(bin_dir, server, tmp_path, monkeypatch):
+    """Runs the command in an empty folder, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, address=server.address, stdout=subprocess.PIPE):
+        done = subprocess.run(
+            [bin_dir / "solvent", *map(str, arguments)],
+            env=os.environ | {"SOLVENT_SERVER": address},
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+            timeout=PATIENCE,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

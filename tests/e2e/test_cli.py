@@ -1,8 +1,6 @@
 """The `solvent` command against a real server, as a user runs it."""
 
 import contextlib
-import io
-import json
 import os
 import pty
 import select
@@ -13,6 +11,7 @@ import subprocess
 import numpy as np
 import pytest
 
+from harness.command import printed, read_through_server, save
 from harness.load import holdings, wait_until, wait_until_idle
 from harness.settings import PATIENCE
 from harness.stub import MIB, Stub, run_request
@@ -23,26 +22,6 @@ SQUARE_MATRICES = [
     "west0067", "west0479",
 ]  # fmt: skip
 TABLE = np.array([[3.0, -1.5, 4.0], [1.0, 5.0, -9.25]])
-
-
-@pytest.fixture
-def solvent(bin_dir, server, tmp_path, monkeypatch):
-    """Runs the command in an empty folder, and checks its exit status."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0, address=server.address, stdout=subprocess.PIPE):
-        done = subprocess.run(
-            [bin_dir / "solvent", *map(str, arguments)],
-            env=os.environ | {"SOLVENT_SERVER": address},
-            stdout=stdout,
-            stderr=subprocess.PIPE,
-            text=True,
-            timeout=PATIENCE,
-        )
-        assert done.returncode == status, done.stderr
-        return done
-
-    return run
 
 
 @pytest.fixture
@@ -86,18 +65,6 @@ def read_until(terminal, ending):
     return shown
 
 
-def save(name, array):
-    if name.endswith(".npy"):
-        np.save(name, array)
-    else:
-        np.savetxt(name, array, delimiter={"csv": ",", "tsv": "\t", "txt": " "}[name[-3:]])
-    return name
-
-
-def printed(done):
-    return np.loadtxt(io.StringIO(done.stdout), delimiter=",")
-
-
 def load_matrix_market(path):
     """A second reading of a well-formed real file, to hold the command's against."""
     banner, *lines = path.read_text().splitlines()
@@ -110,12 +77,6 @@ def load_matrix_market(path):
         stored = np.ones_like(matrix.T, dtype=bool)
         matrix.T[np.triu(stored) if "symmetric" in banner else stored] = np.ravel(entries)
     return matrix + np.tril(matrix, -1).T if "symmetric" in banner else matrix
-
-
-def read_through_server(solvent, path, rows):
-    """What the command reads from `path`: the solution of I x = that."""
-    solvent("solve", save("identity.npy", np.eye(rows)), path, "-o", "x.npy")
-    return np.load("x.npy").reshape(rows, -1)
 
 
 @pytest.mark.parametrize("extension", ["csv", "tsv", "txt", "npy"])
@@ -322,16 +283,3 @@ def test_reference_matrices_with_no_solution_read_right(solvent, data_dir, name)
     path = data_dir / "mtx" / f"{name}.mtx"
     expected = load_matrix_market(path)
     np.testing.assert_array_equal(read_through_server(solvent, path, len(expected)), expected)
-
-
-def test_reference_format_samples_read_right_or_are_refused_as_complex(solvent, data_dir):
-    samples = json.loads((data_dir / "index.json").read_text())["mtx_format"].values()
-    assert samples
-    for sample in samples:
-        path = data_dir / sample["file"]
-        if sample["field"] == "complex":
-            assert "complex values" in solvent("reduce", "sum", path, status=2).stderr
-        else:
-            rows = sample["shape"][0]
-            expected = np.reshape(sample["expected_rows"], (rows, -1))
-            np.testing.assert_array_equal(read_through_server(solvent, path, rows), expected)

@@ -21,7 +21,7 @@ constexpr bool IsTable(Format format) { return format != Format::kNpy; }
 absl::StatusOr<Format> FormatOf(const std::string& path);
 
 struct ArrayFile {
-  Array array;  // float32 or float64.
+  Array array;
   Format format;
   std::vector<std::string> warnings;
 };

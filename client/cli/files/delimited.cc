@@ -65,25 +65,49 @@ class TableReader {
     if (rows_ == 0) {
       return absl::InvalidArgumentError("the file holds no numbers");
     }
-    return Array(std::move(values_), {rows_, columns_});
+    return is_complex() ? Array(std::move(complex_values_), {rows_, columns_})
+                        : Array(std::move(values_), {rows_, columns_});
   }
 
  private:
+  bool is_complex() const { return !complex_values_.empty(); }
+
+  absl::Status ReadCell(absl::string_view cell) {
+    if (LooksComplex(cell)) {
+      const absl::StatusOr<Complex> value = ParseComplex(cell);
+      if (!value.ok()) return lines_.Error(value.status().message());
+      if (!is_complex()) {
+        complex_values_.assign(values_.begin(), values_.end());
+        values_ = std::vector<double>();
+      }
+      complex_values_.push_back(*value);
+      return absl::OkStatus();
+    }
+    const absl::StatusOr<double> value = ParseNumber(cell);
+    if (!value.ok()) return lines_.Error(value.status().message());
+    if (is_complex()) {
+      complex_values_.emplace_back(*value);
+    } else {
+      values_.push_back(*value);
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status ReadRow() {
     if (rows_ == 0) separator_ = FindSeparator(lines_.line(), usual_);
     const Cells cells = SplitCells(lines_.line(), separator_);
     if (rows_ == 0) columns_ = std::ssize(cells);
     ++rows_;
 
-    if (absl::Status size = CheckArraySize(Dtype::kFloat64, {rows_, columns_});
+    if (absl::Status size =
+            CheckArraySize(is_complex() ? Dtype::kComplex128 : Dtype::kFloat64,
+                           {rows_, columns_});
         !size.ok()) {
       return lines_.Error(size.message());
     }
     for (size_t i = 0; i < cells.size(); ++i) {
       if (cells[i].empty()) return lines_.Error("column ", i + 1, " is empty");
-      const absl::StatusOr<double> value = ParseNumber(cells[i]);
-      if (!value.ok()) return lines_.Error(value.status().message());
-      values_.push_back(*value);
+      if (absl::Status status = ReadCell(cells[i]); !status.ok()) return status;
     }
     if (std::ssize(cells) != columns_) {
       return lines_.Error("the number of columns is ", cells.size(),
@@ -128,6 +152,7 @@ class TableReader {
   int64_t blank_line_ = 0;  // The first that follows a row; 0 if none has.
   bool first_row_counts_ = false;
   std::vector<double> values_;
+  std::vector<Complex> complex_values_;  // Instead, once any cell is complex.
 };
 
 }  // namespace
@@ -141,7 +166,7 @@ std::string FormatDelimited(const ArrayView& array, char separator) {
   const auto [rows, columns] = AsTable(array.shape());
   std::string text;
   for (int64_t i = 0; i < rows * columns; ++i) {
-    AppendElement(array, i, text);
+    AppendElement(array, i, ComplexStyle::kSum, text);
     text += (i + 1) % columns == 0 ? '\n' : separator;
   }
   return text;

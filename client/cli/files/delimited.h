@@ -13,10 +13,11 @@
 
 namespace solvent::cli {
 
-// Reads a float64 matrix, a row a line. The first row shows the separator:
-// commas, tabs, or else runs of spaces. `usual` is the one that the file's name
-// suggests; where that is a tab, a comma is no separator. What is read in one
-// way but could be meant in another is added to `warnings`.
+// Reads a matrix, a row a line: complex128 if any cell is complex, and
+// otherwise float64. The first row shows the separator: commas, tabs, or else
+// runs of spaces. `usual` is the one that the file's name suggests; where that
+// is a tab, a comma is no separator. What is read in one way but could be meant
+// in another is added to `warnings`.
 absl::StatusOr<Array> ReadDelimited(std::istream& in, char usual,
                                     std::vector<std::string>& warnings);
 

@@ -1,11 +1,13 @@
 #include "client/cli/files/matrix_market.h"
 
+#include <limits>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 
+#include "client/cli/files/banner.h"
 #include "client/cli/files/limits.h"
 #include "client/cli/files/text.h"
 
@@ -14,65 +16,31 @@ namespace {
 
 using Words = std::vector<absl::string_view>;
 
-enum class Field { kReal, kInteger, kPattern };
-enum class Symmetry { kGeneral, kSymmetric, kSkew };
-
-// The first line of a file.
-struct Banner {
-  bool is_vector = false;
-  bool is_coordinate = false;
-  Field field = Field::kReal;
-  Symmetry symmetry = Symmetry::kGeneral;
-};
-
-absl::Status Unexpected(absl::string_view word, absl::string_view expected) {
-  return absl::InvalidArgumentError(absl::StrCat("the banner has ", Quote(word),
-                                                 " where it needs ", expected));
+// False if an integer overflows.
+template <typename T>
+bool Add(T term, T& sum) {
+  if constexpr (std::is_integral_v<T>) {
+    return !__builtin_add_overflow(sum, term, &sum);
+  } else {
+    sum += term;
+    return true;
+  }
 }
 
-absl::StatusOr<Banner> ParseBanner(absl::string_view line) {
-  const std::string lower = absl::AsciiStrToLower(line);
-  const Words words = SplitWords(lower);
-  if (words.size() != 5 ||
-      (words[0] != "%%matrixmarket" && words[0] != "%matrixmarket")) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "expected a banner such as '%%MatrixMarket matrix array real general', "
-        "but found ",
-        Quote(line)));
+// The entry across the diagonal. Subtracting keeps an absent entry at +0, where
+// negating would not.
+template <typename T>
+T Opposite(T value, Symmetry symmetry) {
+  if constexpr (kIsComplex<T>) {
+    if (symmetry == Symmetry::kHermitian)
+      return {value.real(), 0 - value.imag()};
   }
-  const absl::string_view object = words[1], format = words[2],
-                          field = words[3], symmetry = words[4];
-  Banner banner = {.is_vector = object == "vector",
-                   .is_coordinate = format == "coordinate"};
-  if (!banner.is_vector && object != "matrix") {
-    return Unexpected(object, "matrix or vector");
-  }
-  if (!banner.is_coordinate && format != "array") {
-    return Unexpected(format, "array or coordinate");
-  }
-
-  if (field == "complex") {
-    return absl::InvalidArgumentError("complex values are not supported");
-  } else if (field == "integer") {
-    banner.field = Field::kInteger;
-  } else if (field == "pattern" && banner.is_coordinate) {
-    banner.field = Field::kPattern;
-  } else if (field != "real" && field != "double") {
-    return Unexpected(field, "real, integer or, with coordinate, pattern");
-  }
-
-  if (symmetry == "symmetric" || symmetry == "hermitian") {
-    banner.symmetry = Symmetry::kSymmetric;
-  } else if (symmetry == "skew-symmetric") {
-    banner.symmetry = Symmetry::kSkew;
-  } else if (symmetry != "general") {
-    return Unexpected(symmetry, "general, symmetric or skew-symmetric");
-  }
-  return banner;
+  return symmetry == Symmetry::kSkew ? T{} - value : value;
 }
 
 // Reads every entry before it allocates the dense matrix, so that a file which
 // is cut short costs memory by its length and not by its claim.
+template <typename T>
 class MatrixReader {
  public:
   MatrixReader(LineReader& lines, Banner banner)
@@ -90,8 +58,15 @@ class MatrixReader {
       return lines_.Error("the file ends after ", values_.size(), " of its ",
                           entries_, " entries");
     }
-    std::vector<double> dense = banner_.is_coordinate ? Scatter() : Transpose();
-    if (banner_.symmetry != Symmetry::kGeneral) Mirror(dense);
+    std::vector<T> dense(rows_ * columns_);
+    if (!banner_.is_coordinate) {
+      Transpose(dense);
+    } else if (absl::Status status = Scatter(dense); !status.ok()) {
+      return status;
+    }
+    if (banner_.symmetry != Symmetry::kGeneral) {
+      if (absl::Status status = Mirror(dense); !status.ok()) return status;
+    }
     return Array(std::move(dense), {rows_, columns_});
   }
 
@@ -128,7 +103,8 @@ class MatrixReader {
     }
     rows_ = sizes[0];
     columns_ = banner_.is_vector ? 1 : sizes[1];
-    if (absl::Status size = CheckArraySize(Dtype::kFloat64, {rows_, columns_});
+    if (absl::Status size =
+            CheckArraySize(*internal::kDtypeOf<T>, {rows_, columns_});
         !size.ok()) {
       return lines_.Error(size.message());
     }
@@ -148,20 +124,38 @@ class MatrixReader {
     return absl::OkStatus();
   }
 
+  // From the last words of an entry.
+  absl::StatusOr<T> ParseValue(const Words& words) const {
+    if constexpr (kIsComplex<T>) {
+      const absl::StatusOr<double> real = ParseNumber(words[words.size() - 2]);
+      if (!real.ok()) return real.status();
+      const absl::StatusOr<double> imaginary = ParseNumber(words.back());
+      if (!imaginary.ok()) return imaginary.status();
+      return T(*real, *imaginary);
+    } else if constexpr (std::is_integral_v<T>) {
+      T value = 0;
+      if (absl::SimpleAtoi(words.back(), &value) && HasOpposite(value)) {
+        return value;
+      }
+      return absl::InvalidArgumentError(absl::StrCat(
+          Quote(words.back()), IsInteger(words.back())
+                                   ? " is outside the range of int64"
+                                   : " is not an integer, as the banner says"));
+    } else {
+      return banner_.field == Field::kPattern ? 1.0 : ParseNumber(words.back());
+    }
+  }
+
   absl::Status ReadEntry(const Words& words) {
-    const bool has_value = banner_.field != Field::kPattern;
-    const size_t expected = (banner_.is_coordinate ? rank() : 0) + has_value;
+    const size_t value_words =
+        kIsComplex<T> ? 2 : banner_.field != Field::kPattern;
+    const size_t expected = (banner_.is_coordinate ? rank() : 0) + value_words;
     if (words.size() != expected) {
       return lines_.Error("the number of fields is ", words.size(),
                           ", but an entry of this file has ", expected);
     }
-    const absl::StatusOr<double> value =
-        has_value ? ParseNumber(words.back()) : 1.0;
+    const absl::StatusOr<T> value = ParseValue(words);
     if (!value.ok()) return lines_.Error(value.status().message());
-    if (banner_.field == Field::kInteger && !IsInteger(words.back())) {
-      return lines_.Error(Quote(words.back()),
-                          " is not an integer, as the banner says");
-    }
     values_.push_back(*value);
     return banner_.is_coordinate ? ReadPosition(words) : absl::OkStatus();
   }
@@ -179,12 +173,9 @@ class MatrixReader {
       }
     }
     auto [row, column] = indices;
-    if (banner_.symmetry == Symmetry::kSkew) {
-      if (row == column && values_.back() != 0) {
-        return lines_.Error(
-            "a skew-symmetric matrix has zeros on its diagonal");
-      }
-      if (row < column) values_.back() = -values_.back();
+    if (banner_.symmetry == Symmetry::kSkew && row == column &&
+        values_.back() != T{}) {
+      return lines_.Error("a skew-symmetric matrix has zeros on its diagonal");
     }
     if (banner_.symmetry != Symmetry::kGeneral) {
       has_lower_ |= row > column;
@@ -194,41 +185,61 @@ class MatrixReader {
             "entries in both triangles would count twice; store one, or "
             "declare the matrix general");
       }
-      if (row < column) std::swap(row, column);
+      if (row < column) {
+        std::swap(row, column);
+        values_.back() = Opposite(values_.back(), banner_.symmetry);
+      }
     }
     offsets_.push_back((row - 1) * columns_ + column - 1);
     return absl::OkStatus();
   }
 
-  std::vector<double> Scatter() const {
-    std::vector<double> dense(rows_ * columns_);
+  absl::Status Scatter(std::vector<T>& dense) const {
     for (size_t i = 0; i < values_.size(); ++i) {
-      dense[offsets_[i]] += values_[i];
+      T& sum = dense[offsets_[i]];
+      if (!Add(values_[i], sum) || !HasOpposite(sum)) {
+        return EntryError(offsets_[i],
+                          "its duplicates add up to more than int64 holds");
+      }
     }
-    return dense;
+    return absl::OkStatus();
   }
 
   // The array format runs down the columns.
-  std::vector<double> Transpose() const {
-    std::vector<double> dense(rows_ * columns_);
+  void Transpose(std::vector<T>& dense) const {
     auto value = values_.begin();
     for (int64_t column = 0; value != values_.end(); ++column) {
       for (int64_t row = FirstStoredRow(column); row < rows_; ++row) {
         dense[row * columns_ + column] = *value++;
       }
     }
-    return dense;
   }
 
-  void Mirror(std::vector<double>& dense) const {
+  absl::Status Mirror(std::vector<T>& dense) const {
     for (int64_t row = 0; row < rows_; ++row) {
+      const int64_t diagonal = row * columns_ + row;
+      if (banner_.symmetry == Symmetry::kHermitian &&
+          std::imag(dense[diagonal]) != 0) {
+        return EntryError(diagonal, "a hermitian matrix has a real diagonal");
+      }
       for (int64_t column = 0; column < row; ++column) {
-        const double lower = dense[row * columns_ + column];
-        // Subtracting keeps an absent entry at +0, where negating would not.
         dense[column * columns_ + row] =
-            banner_.symmetry == Symmetry::kSkew ? 0 - lower : lower;
+            Opposite(dense[row * columns_ + column], banner_.symmetry);
       }
     }
+    return absl::OkStatus();
+  }
+
+  // The least int64 has none in a skew-symmetric matrix.
+  bool HasOpposite(T value) const {
+    return !std::is_integral_v<T> || banner_.symmetry != Symmetry::kSkew ||
+           value != std::numeric_limits<T>::min();
+  }
+
+  absl::Status EntryError(int64_t offset, absl::string_view cause) const {
+    return absl::InvalidArgumentError(
+        absl::StrCat("row ", offset / columns_ + 1, ", column ",
+                     offset % columns_ + 1, ": ", cause));
   }
 
   LineReader& lines_;
@@ -236,7 +247,7 @@ class MatrixReader {
   int64_t rows_ = 0;
   int64_t columns_ = 0;
   int64_t entries_ = 0;  // As declared.
-  std::vector<double> values_;
+  std::vector<T> values_;
   std::vector<int64_t> offsets_;  // Of each value, in the coordinate format.
   bool has_lower_ = false;
   bool has_upper_ = false;
@@ -251,18 +262,22 @@ absl::StatusOr<Array> ReadMatrixMarket(std::istream& in) {
   } while (SplitWords(lines.line()).empty());
   const absl::StatusOr<Banner> banner = ParseBanner(lines.line());
   if (!banner.ok()) return lines.Error(banner.status().message());
-  return MatrixReader(lines, *banner).Read();
+  if (banner->field == Field::kComplex)
+    return MatrixReader<Complex>(lines, *banner).Read();
+  if (banner->field == Field::kInteger)
+    return MatrixReader<int64_t>(lines, *banner).Read();
+  return MatrixReader<double>(lines, *banner).Read();
 }
 
 std::string FormatMatrixMarket(const ArrayView& array) {
   const auto [rows, columns] = AsTable(array.shape());
-  const bool is_real =
-      array.dtype() == Dtype::kFloat32 || array.dtype() == Dtype::kFloat64;
-  std::string text =
-      absl::StrCat("%%MatrixMarket matrix array ", is_real ? "real" : "integer",
-                   " general\n", rows, " ", columns, "\n");
+  const char* field = IsComplex(array.dtype()) ? "complex" : "real";
+  if (solvent::IsInteger(array.dtype())) field = "integer";
+  std::string text = absl::StrCat("%%MatrixMarket matrix array ", field,
+                                  " general\n", rows, " ", columns, "\n");
   for (int64_t i = 0; i < rows * columns; ++i) {
-    AppendElement(array, i % rows * columns + i / rows, text);
+    AppendElement(array, i % rows * columns + i / rows,
+                  ComplexStyle::kTwoFields, text);
     text += '\n';
   }
   return text;

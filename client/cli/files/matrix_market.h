@@ -12,8 +12,9 @@
 
 namespace solvent::cli {
 
-// Reads a real, integer or pattern file as a dense float64 matrix, a vector as
-// one column. The missing triangle is filled in, and duplicates are summed.
+// Reads a dense matrix of float64 or, as the banner says, complex128 or int64.
+// A vector is one column. The missing triangle is filled in, and duplicates are
+// summed.
 absl::StatusOr<Array> ReadMatrixMarket(std::istream& in);
 
 // Writes the array format, with no symmetry.

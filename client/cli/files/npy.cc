@@ -1,15 +1,14 @@
 #include "client/cli/files/npy.h"
 
 #include <algorithm>
-#include <bit>
-#include <limits>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "client/cli/files/elements.h"
 #include "client/cli/files/limits.h"
 #include "client/cli/files/npy_header.h"
 #include "client/cli/files/text.h"
@@ -44,20 +43,10 @@ std::vector<T> ToRowMajor(const std::vector<T>& column_major,
   return row_major;
 }
 
-template <typename Integer>
-bool FitsFloat64(Integer value) {
-  const uint64_t bits = +value;
-  const uint64_t magnitude = std::cmp_less(value, 0) ? -bits : bits;
-  const int significant_bits =
-      64 - std::countl_zero(magnitude) - std::countr_zero(magnitude);
-  return significant_bits <= std::numeric_limits<double>::digits;
-}
-
-// Reads the elements after the header, which the file stores as T.
-template <typename T>
+// Reads the elements after the header, which the file stores as T, as Kept.
+template <typename T, typename Kept = T>
 absl::StatusOr<Array> ReadElements(std::istream& in, const NpyHeader& header) {
-  constexpr Dtype kDtype =
-      std::is_same_v<T, float> ? Dtype::kFloat32 : Dtype::kFloat64;
+  constexpr Dtype kDtype = *internal::kDtypeOf<Kept>;
   if (absl::Status size = CheckArraySize(kDtype, header.shape); !size.ok()) {
     return size;
   }
@@ -74,23 +63,26 @@ absl::StatusOr<Array> ReadElements(std::istream& in, const NpyHeader& header) {
   }
 
   if (header.descr.front() == '>') {
-    for (T& value : values) {
-      std::ranges::reverse(std::as_writable_bytes(std::span(&value, 1)));
+    // The two parts of a complex number keep their places.
+    constexpr int64_t kWidth = sizeof(T) / (kIsComplex<T> ? 2 : 1);
+    const std::span<std::byte> all = std::as_writable_bytes(std::span(values));
+    for (int64_t at = 0; at < bytes; at += kWidth) {
+      std::ranges::reverse(all.subspan(at, kWidth));
     }
   }
   if (header.fortran_order) values = ToRowMajor(values, header.shape);
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (std::is_same_v<T, Kept>) {
     return Array(std::move(values), header.shape);
   } else {
-    const auto inexact = std::ranges::find_if_not(values, FitsFloat64<T>);
-    if (inexact != values.end()) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "element ", inexact - values.begin(),
-          ": float64 cannot hold the integer ", +*inexact,
-          " exactly; save the array as float64 to have it rounded"));
+    const auto beyond =
+        std::ranges::find_if_not(values, std::in_range<Kept, T>);
+    if (beyond != values.end()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("element ", beyond - values.begin(),
+                       ": int64 cannot hold the integer ", +*beyond,
+                       "; save the array as float64 to have it rounded"));
     }
-    return Array(std::vector<double>(values.begin(), values.end()),
-                 header.shape);
+    return Array(std::vector<Kept>(values.begin(), values.end()), header.shape);
   }
 }
 
@@ -100,12 +92,19 @@ struct ElementType {
 };
 
 constexpr ElementType kElementTypes[] = {
-    {"f4", ReadElements<float>},   {"f8", ReadElements<double>},
-    {"i1", ReadElements<int8_t>},  {"u1", ReadElements<uint8_t>},
-    {"i2", ReadElements<int16_t>}, {"u2", ReadElements<uint16_t>},
-    {"i4", ReadElements<int32_t>}, {"u4", ReadElements<uint32_t>},
-    {"i8", ReadElements<int64_t>}, {"u8", ReadElements<uint64_t>},
-    {"b1", ReadElements<uint8_t>},
+    {"f4", ReadElements<float>},
+    {"f8", ReadElements<double>},
+    {"c8", ReadElements<std::complex<float>>},
+    {"c16", ReadElements<Complex>},
+    {"b1", ReadElements<uint8_t, int32_t>},
+    {"i1", ReadElements<int8_t, int32_t>},
+    {"u1", ReadElements<uint8_t, int32_t>},
+    {"i2", ReadElements<int16_t, int32_t>},
+    {"u2", ReadElements<uint16_t, int32_t>},
+    {"i4", ReadElements<int32_t>},
+    {"u4", ReadElements<uint32_t, int64_t>},
+    {"i8", ReadElements<int64_t>},
+    {"u8", ReadElements<uint64_t, int64_t>},
 };
 
 const char* Descr(Dtype dtype) {
@@ -118,6 +117,12 @@ const char* Descr(Dtype dtype) {
       return "|u1";
     case Dtype::kInt64:
       return "<i8";
+    case Dtype::kInt32:
+      return "<i4";
+    case Dtype::kComplex64:
+      return "<c8";
+    case Dtype::kComplex128:
+      return "<c16";
   }
   return "";
 }
@@ -133,12 +138,9 @@ absl::StatusOr<Array> ReadNpy(std::istream& in) {
   for (const ElementType& type : kElementTypes) {
     if (type.code == code) return type.read(in, *header);
   }
-  if (absl::StartsWith(code, "c")) {
-    return absl::InvalidArgumentError("complex values are not supported");
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat("the dtype ", Quote(header->descr),
-                   " is not supported; save the array as float32 or float64"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the dtype ", Quote(header->descr),
+      " is not supported; save the array as float64 or complex128"));
 }
 
 std::string NpyPreamble(const ArrayView& array) {

@@ -12,9 +12,9 @@
 
 namespace solvent::cli {
 
-// Reads an array of either byte order and either layout. float32 and float64
-// keep their dtype; integers and booleans become float64 if it holds them all
-// exactly. `in` must be seekable, so that its length is checked first.
+// Reads an array of either byte order and either layout. Integers and booleans
+// become int32 if their type fits it, and otherwise int64; the rest keep their
+// dtype. `in` must be seekable, so that its length is checked first.
 absl::StatusOr<Array> ReadNpy(std::istream& in);
 
 // All of the file that comes before the bytes of the elements.

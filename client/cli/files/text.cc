@@ -6,6 +6,8 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <span>
+#include <type_traits>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -43,15 +45,43 @@ const char* Diagnose(absl::string_view text) {
            "part the columns, use them in every row of a .csv file";
   }
   if (has("\u2212")) return "; write the minus sign as an ASCII hyphen";
-  if (text.find_first_of("0123456789") != text.npos &&
-      (absl::EndsWith(text, "j") || absl::EndsWith(text, "j)") ||
-       absl::EndsWith(text, "i"))) {
-    return "; complex values are not supported";
+  if (LooksComplex(text) && text.find_first_of("0123456789") != text.npos) {
+    return "; write a complex number as 1.5-2j, with no spaces, or in Matrix "
+           "Market as two fields";
   }
   if (text.empty() || absl::ascii_isalpha(text.front())) {
     return "; the file must hold numbers alone, with no header or labels";
   }
   return "";
+}
+
+absl::Status NotANumber(absl::string_view text) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(Quote(text), " is not a number", Diagnose(text)));
+}
+
+// `text` is all of `cell`, or one part of a complex number.
+absl::StatusOr<double> ParsePart(absl::string_view text,
+                                 absl::string_view cell) {
+  // from_chars takes no plus sign.
+  const absl::string_view number =
+      absl::StartsWith(text, "+-") ? text : absl::StripPrefix(text, "+");
+  const char* const last = number.data() + number.size();
+  double value = 0;
+  const auto [end, error] = std::from_chars(number.data(), last, value);
+  if (error == std::errc::invalid_argument || end != last) {
+    return NotANumber(cell);
+  }
+  if (error == std::errc::result_out_of_range) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quote(text), " is outside the range of float64"));
+  }
+  if (IsInteger(text) && !IsExact(text, value)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("float64 cannot hold the integer ", Quote(text),
+                     " exactly; write it as a real number to have it rounded"));
+  }
+  return value;
 }
 
 template <typename T>
@@ -92,39 +122,56 @@ bool IsInteger(absl::string_view text) {
 }
 
 absl::StatusOr<double> ParseNumber(absl::string_view text) {
-  // from_chars takes no plus sign.
-  const absl::string_view number =
-      absl::StartsWith(text, "+-") ? text : absl::StripPrefix(text, "+");
-  const char* const last = number.data() + number.size();
-  double value = 0;
-  const auto [end, error] = std::from_chars(number.data(), last, value);
-  if (error == std::errc::invalid_argument || end != last) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(Quote(text), " is not a number", Diagnose(text)));
-  }
-  if (error == std::errc::result_out_of_range) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(Quote(text), " is outside the range of float64"));
-  }
-  if (IsInteger(text) && !IsExact(text, value)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("float64 cannot hold the integer ", Quote(text),
-                     " exactly; write it as a real number to have it rounded"));
-  }
-  return value;
+  return ParsePart(text, text);
 }
 
-void AppendElement(const ArrayView& array, int64_t index, std::string& out) {
-  switch (array.dtype()) {
-    case Dtype::kFloat32:
-      return AppendNumber<double>(array.values<float>()[index], out);
-    case Dtype::kFloat64:
-      return AppendNumber(array.values<double>()[index], out);
-    case Dtype::kUint8:
-      return AppendNumber(array.values<uint8_t>()[index], out);
-    case Dtype::kInt64:
-      return AppendNumber(array.values<int64_t>()[index], out);
+bool LooksComplex(absl::string_view text) {
+  absl::ConsumeSuffix(&text, ")");
+  return absl::EndsWith(text, "j") || absl::EndsWith(text, "i");
+}
+
+absl::StatusOr<Complex> ParseComplex(absl::string_view text) {
+  absl::string_view both = text;
+  if (absl::ConsumePrefix(&both, "(") != absl::ConsumeSuffix(&both, ")")) {
+    return NotANumber(text);
   }
+  both.remove_suffix(1);
+  // The imaginary part starts at the first sign that is no part of a number.
+  size_t sign = both.find_first_of("+-", 1);
+  while (sign != both.npos && absl::ascii_tolower(both[sign - 1]) == 'e') {
+    sign = both.find_first_of("+-", sign + 1);
+  }
+  const absl::string_view real = sign == both.npos ? "0" : both.substr(0, sign);
+  absl::string_view imaginary = sign == both.npos ? both : both.substr(sign);
+  // NumPy's savetxt writes 1+-2j when given a format.
+  if (absl::StartsWith(imaginary, "+-")) imaginary.remove_prefix(1);
+
+  const absl::StatusOr<double> x = ParsePart(real, text);
+  if (!x.ok()) return x.status();
+  const absl::StatusOr<double> y = ParsePart(imaginary, text);
+  if (!y.ok()) return y.status();
+  return Complex(*x, *y);
+}
+
+void AppendElement(const ArrayView& array, int64_t index, ComplexStyle style,
+                   std::string& out) {
+  WithElements(array, [&]<typename T>(std::span<const T> values) {
+    const T value = values[index];
+    if constexpr (kIsComplex<T>) {
+      AppendNumber<double>(value.real(), out);
+      if (style == ComplexStyle::kTwoFields) {
+        out += ' ';
+      } else if (!std::signbit(value.imag()) || std::isnan(value.imag())) {
+        out += '+';
+      }
+      AppendNumber<double>(value.imag(), out);
+      if (style == ComplexStyle::kSum) out += 'j';
+    } else if constexpr (std::is_floating_point_v<T>) {
+      AppendNumber<double>(value, out);
+    } else {
+      AppendNumber(value, out);
+    }
+  });
 }
 
 TableSize AsTable(const Shape& shape) {

@@ -12,6 +12,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/string_view.h>
 
+#include "client/cli/files/elements.h"
 #include "solvent/array.h"
 
 namespace solvent::cli {
@@ -56,9 +57,23 @@ bool IsInteger(absl::string_view text);
 // Refuses one outside float64's range, and an integer that it would round.
 absl::StatusOr<double> ParseNumber(absl::string_view text);
 
+// Whether `text` ends as a complex number does: in j or i, or that and a
+// bracket.
+bool LooksComplex(absl::string_view text);
+
+// Parses text that LooksComplex: 1.5-2j or 2j, with i for j, in brackets or
+// not.
+absl::StatusOr<Complex> ParseComplex(absl::string_view text);
+
+enum class ComplexStyle {
+  kSum,        // 1.5-2j
+  kTwoFields,  // 1.5 -2
+};
+
 // Appends element `index` in the fewest digits that read back to its value. A
 // float32 is widened first, so that it reads back exactly as a float64 too.
-void AppendElement(const ArrayView& array, int64_t index, std::string& out);
+void AppendElement(const ArrayView& array, int64_t index, ComplexStyle style,
+                   std::string& out);
 
 // How an array is laid out as text: a vector is a column, and the matrices of
 // a stack follow one another.
