@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from harness.command import printed, read_through_server, save
+from harness.gate import Plug
 from harness.load import holdings, wait_until, wait_until_idle
 from harness.settings import PATIENCE
 from harness.stub import MIB, Stub, run_request
@@ -34,12 +35,13 @@ def dead_address():
 
 @pytest.fixture
 def endless_solve(bin_dir, start_server, tmp_path, monkeypatch):
-    """Starts a command that would run for hours, and returns it once the server is at work."""
+    """Starts a command whose job waits for room that never comes, and returns it by then."""
     monkeypatch.chdir(tmp_path)
-    server = start_server()
-    a, b = save("a.npy", np.eye(256)), save("b.npy", np.empty((2**24, 256, 0)))
+    server = start_server(device_memory="64MiB", queue_memory="32MiB", stall_timeout="1h")
+    a, b = save("a.npy", np.eye(1100)), save("b.npy", np.ones(1100))
     with contextlib.ExitStack() as stack:
         stub = stack.enter_context(Stub(server.address))
+        plug = stack.enter_context(Plug(stub, "cpu:0", 50 * MIB))  # Leaves room for A alone.
 
         def start(stderr):
             command = [bin_dir / "solvent", "--server", server.address, "solve", a, b]
@@ -49,12 +51,16 @@ def endless_solve(bin_dir, start_server, tmp_path, monkeypatch):
             process = subprocess.Popen(command, stderr=stderr)
             stack.enter_context(process)
             stack.callback(process.kill)
-            # The upload is a job too, but it runs before its array has a handle.
-            at_work = {"running_jobs", "resident_arrays"}
-            wait_until(lambda: at_work <= holdings(stub).keys(), "the job starting")
-            return process, stub
+            wait_until(lambda: is_waiting(stub), "the job arriving")
+            return process, stub, plug
 
         yield start
+
+
+def is_waiting(stub):
+    """Whether A has gone up, and a job besides the plug has come."""
+    held = holdings(stub)
+    return held.get("resident_arrays") == 1 and held.get("queue_jobs", 0) >= 1
 
 
 def read_until(terminal, ending):
@@ -245,20 +251,21 @@ def test_files_larger_than_a_message_and_a_device(solvent, start_server, rng):
 
 @pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGTERM], ids=lambda signum: signum.name)
 def test_an_interruption_cancels_the_job_and_frees_its_arrays(endless_solve, tmp_path, signum):
-    process, stub = endless_solve(stderr=subprocess.PIPE)
-    assert holdings(stub)["resident_arrays"] == 1  # The matrix that every piece shares.
+    process, stub, plug = endless_solve(stderr=subprocess.PIPE)
     process.send_signal(signum)
     assert process.communicate(timeout=PATIENCE) == (None, b"")
     assert process.returncode == -signum
+    wait_until(lambda: "queue_jobs" not in holdings(stub), "the job going")
+    plug.pull()
     wait_until_idle(stub)
     assert not (tmp_path / "x.npy").exists()
 
 
 def test_a_long_job_shows_its_progress_on_a_terminal_alone(endless_solve):
-    piped, _ = endless_solve(stderr=subprocess.PIPE)  # First, so it has run for longer.
+    piped, *_ = endless_solve(stderr=subprocess.PIPE)  # First, so it has run for longer.
     terminal, other_end = pty.openpty()
     with open(terminal, "rb"), open(other_end, "wb"):
-        watched, _ = endless_solve(stderr=other_end)
+        watched, *_ = endless_solve(stderr=other_end)
         assert b" MiB moved, " in read_until(terminal, b"% computed")
         for process in (piped, watched):
             process.send_signal(signal.SIGINT)
