@@ -39,12 +39,13 @@ class GroupSolver {
 
   // Unless `wanted`, it only keeps step with the others and leaves x alone.
   __device__ Findings Solve(bool wanted) {
-    TakeSurvey();
-    Findings findings = Or(survey_.findings | Eliminate());
+    const Survey<T> survey = TakeSurvey();
+    const Scaling<T> scaling(survey);
+    Findings findings = InspectInput<T>(survey.peak) | Or(Eliminate(scaling));
     if (findings == 0 && HasSingularRun(system_, lane_, lanes_)) {
       findings = kSmallPivot;
     }
-    findings = Or(findings | SubstituteBack(wanted));
+    findings = Or(findings | SubstituteBack(scaling, wanted));
     if (wanted && Failed(findings)) {
       for (int64_t i = lane_; i < n_; i += lanes_) {
         system_.x[i] = NotANumber<T>();
@@ -61,31 +62,32 @@ class GroupSolver {
     return findings;
   }
 
-  __device__ int Max(int value) const {
+  template <typename Integer>
+  __device__ Integer Max(Integer value) const {
     for (int distance = 1; distance < lanes_; distance *= 2) {
       value = max(value, __shfl_xor_sync(kAllLanes, value, distance));
     }
     return value;
   }
 
-  __device__ void TakeSurvey() {
+  __device__ Survey<T> TakeSurvey() const {
+    Survey<T> own;
 #pragma unroll 4
-    for (int64_t i = lane_; i < n_; i += lanes_) {
-      survey_.Include(system_.RowAt(i));
-    }
-    survey_.lift.wanted = Max(survey_.lift.wanted);
-    survey_.lift.top = Max(survey_.lift.top);
-    survey_.column.top = Max(survey_.column.top);
-    survey_.column.solution = Max(survey_.column.solution);
+    for (int64_t i = lane_; i < n_; i += lanes_) own.Include(system_.RowAt(i));
+    return {.lift = {.wanted = Max(own.lift.wanted), .top = Max(own.lift.top)},
+            .column = {.top = Max(own.column.top),
+                       .solution = Max(own.column.solution)},
+            .extreme_rows = Max(own.extreme_rows),
+            .peak = Max(own.peak)};
   }
 
-  __device__ Findings Eliminate() {
+  __device__ Findings Eliminate(const Scaling<T>& scaling) {
     Findings findings = 0;
-    Elimination<T> elimination(survey_.Scaled(system_.RowAt(0)));
+    Elimination<T> elimination(scaling.Apply(system_.RowAt(0)));
     Row<T> ahead = system_.RowAt(lane_ + 1);
     for (int64_t first = 0; first < n_; first += lanes_) {
       const int64_t i = first + lane_;
-      const ScaledRow<T> next = survey_.Scaled(ahead);
+      const ScaledRow<T> next = scaling.Apply(ahead);
       ahead = system_.RowAt(i + 1 + lanes_);
       ScaledRow<T> u{};
 #pragma unroll 2
@@ -106,7 +108,7 @@ class GroupSolver {
     return 0 <= i && i < n_ ? factors_[i] : Row<T>{.lower = T{1}};
   }
 
-  __device__ Findings SubstituteBack(bool wanted) {
+  __device__ Findings SubstituteBack(const Scaling<T>& scaling, bool wanted) {
     Findings findings = 0;
     T next{};
     T after_next{};
@@ -124,7 +126,7 @@ class GroupSolver {
         next = made;
         if (step == lane_) x = made;
       }
-      x = Shifted(x, -survey_.rhs_shift());
+      x = scaling.Undo(x);
       findings |= InspectResult(x);
       if (wanted && i < n_) system_.x[i] = x;
     }
@@ -137,7 +139,6 @@ class GroupSolver {
   const System<T> system_;
   const int64_t n_;
   Row<T>* const factors_;
-  Survey<T> survey_;
 };
 
 // Each of the `warps` takes every `warps`th system, so that a run of declined

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "kernels/core/divisor.h"
 #include "kernels/core/portable.h"
@@ -26,44 +27,63 @@ struct ScaledRow {
   RowScale<T> scale;
 };
 
-// The scaling of one system. Include every row before any other use.
+template <typename T>
+SOLVENT_PORTABLE RowScale<T> UnsettledScale(const Row<T>& row) {
+  RowScale<T> scale;
+  scale.Include(row.lower);
+  scale.Include(row.diag);
+  scale.Include(row.upper);
+  return scale;
+}
+
+// What scaling needs to know of a system's rows. Its fields combine across
+// threads by maximum.
 template <typename T>
 struct Survey {
-  static SOLVENT_PORTABLE RowScale<T> ScaleOf(const Row<T>& row) {
-    RowScale<T> scale;
-    scale.Include(row.lower);
-    scale.Include(row.diag);
-    scale.Include(row.upper);
-    scale.Settle();
-    return scale;
-  }
-
   SOLVENT_PORTABLE void Include(const Row<T>& row) {
-    const RowScale<T> scale = ScaleOf(row);
+    RowScale<T> scale = UnsettledScale(row);
+    if (!scale.IsOrdinary()) {
+      scale.Settle();
+      extreme_rows = 1;
+    }
     lift.Include(scale);
     column.Include(row.rhs, scale);
-    findings |= InspectInput<T>(std::max(scale.peak, MagnitudeOf(row.rhs)));
+    peak = std::max(peak, std::max(scale.peak, MagnitudeOf(row.rhs)));
   }
 
-  SOLVENT_PORTABLE int rhs_shift() const {
-    ColumnScale<T> lifted = column;
-    lifted.top += lift.shift();
-    return lifted.shift();
+  Lift<T> lift;
+  ColumnScale<T> column;
+  int extreme_rows = 0;  // 1 if there are any.
+  Magnitude peak = 0;    // Of all four inputs.
+};
+
+template <typename T>
+class Scaling {
+ public:
+  SOLVENT_PORTABLE explicit Scaling(Survey<T> survey)
+      : lift_(survey.lift.shift()) {
+    survey.column.top += lift_;
+    rhs_shift_ = survey.column.shift();
+    ordinary_ = survey.extreme_rows == 0 && rhs_shift_ == 0;
   }
 
-  SOLVENT_PORTABLE ScaledRow<T> Scaled(const Row<T>& row) const {
-    RowScale<T> scale = ScaleOf(row);
-    scale.shift += lift.shift();
+  SOLVENT_PORTABLE ScaledRow<T> Apply(const Row<T>& row) const {
+    RowScale<T> scale = UnsettledScale(row);
+    if (ordinary_) return {row, scale};
+    scale.Settle();
+    scale.shift += lift_;
     const RealOf<T> factor = scale.factor();
     return {{row.lower * factor, row.diag * factor, row.upper * factor,
-             Shifted(row.rhs, scale.shift + rhs_shift())},
+             Shifted(row.rhs, scale.shift + rhs_shift_)},
             scale};
   }
 
-  // All of these combine across threads by maximum.
-  Lift<T> lift;
-  ColumnScale<T> column;
-  Findings findings = 0;
+  SOLVENT_PORTABLE T Undo(T x) const { return Shifted(x, -rhs_shift_); }
+
+ private:
+  int lift_;
+  int rhs_shift_;
+  bool ordinary_;
 };
 
 template <typename T>
@@ -74,10 +94,9 @@ class Elimination {
                 first.scale} {}
 
   // Takes row i + 1, and gives row i of U.
-  SOLVENT_PORTABLE ScaledRow<T> Step(const ScaledRow<T>& next) {
-    const bool swap = Merit(next) > Merit(active_);
-    const ScaledRow<T> top = swap ? next : active_;
-    const ScaledRow<T> other = swap ? active_ : next;
+  SOLVENT_PORTABLE ScaledRow<T> Step(ScaledRow<T> other) {
+    ScaledRow<T> top = active_;
+    if (Merit(other) > Merit(top)) std::swap(top, other);
     const T multiplier = -Divisor<T>(top.row.lower).Divide(other.row.lower);
     active_ = {{MulAdd(multiplier, top.row.diag, other.row.diag),
                 MulAdd(multiplier, top.row.upper, other.row.upper), T{},
@@ -94,7 +113,8 @@ class Elimination {
     // The limit keeps every multiplier finite.
     constexpr int kLimit = F::kSafeRange + F::kDigits;
     const int top = F::Exponent(candidate.scale.peak) + candidate.scale.shift;
-    return Abs1(candidate.row.lower) * F::PowerOfTwo(std::max(kLimit - top, 0));
+    const int weight = std::min(std::max(kLimit - top, 0), 2 * kLimit);
+    return Abs1(candidate.row.lower) * F::PowerOfTwo(weight);
   }
 
   ScaledRow<T> active_;
@@ -123,12 +143,13 @@ SOLVENT_PORTABLE Findings SolveAlone(const System<T>& system, Row<T>* rows) {
   const int64_t n = system.order;
   Survey<T> survey;
   for (int64_t i = 0; i < n; ++i) survey.Include(rows[i] = system.RowAt(i));
-  Findings findings = survey.findings;
+  const Scaling<T> scaling(survey);
+  Findings findings = InspectInput<T>(survey.peak);
 
-  Elimination<T> elimination(survey.Scaled(rows[0]));
+  Elimination<T> elimination(scaling.Apply(rows[0]));
   for (int64_t i = 0; i < n; ++i) {
     const ScaledRow<T> u =
-        elimination.Step(survey.Scaled(i + 1 < n ? rows[i + 1] : Row<T>{}));
+        elimination.Step(scaling.Apply(i + 1 < n ? rows[i + 1] : Row<T>{}));
     findings |= InspectRowOfU(u, n);
     rows[i] = u.row;
   }
@@ -141,7 +162,7 @@ SOLVENT_PORTABLE Findings SolveAlone(const System<T>& system, Row<T>* rows) {
     const T x = Substitute(u, Divisor<T>(u.lower), next, after_next);
     after_next = next;
     next = x;
-    const T unscaled = Shifted(x, -survey.rhs_shift());
+    const T unscaled = scaling.Undo(x);
     findings |= InspectResult(unscaled);
     system.x[i] = unscaled;
   }

@@ -4,7 +4,8 @@ add_compile_options(-O0)
 
 solvent_test(kernels_test
   SOURCES broadcast_test.cc merge_test.cc ranges_test.cc tridiagonal_test.cc
-  DEPS solvent_kernels_reduce solvent_kernels_segments solvent_kernels_solve solvent_kernels_vecdot solvent_kernels_tridiagonal)
+  DEPS solvent_kernels_reduce solvent_kernels_segments solvent_kernels_solve
+       solvent_kernels_tridiagonal solvent_kernels_vecdot)
 
 solvent_test(server_parts_test
   SOURCES array_table_test.cc busy_clock_test.cc cores_test.cc desk_test.cc host_pool_test.cc
