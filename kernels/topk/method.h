@@ -95,7 +95,8 @@ struct GpuMethod {
     constexpr int64_t kBusyWarps = 8192;
     constexpr int64_t kMinSegment = 4096;
     constexpr int64_t kMaxSegment = 1 << 30;
-    constexpr int64_t kMinSelectedLength = 1024;
+    // A selection costs about as much as sorting so many more candidates.
+    constexpr int64_t kSelectionCost = 128;
 
     if (plan.length <= kMaxInWarp) return;
     if (plan.k <= kMaxInWarp) {
@@ -109,8 +110,7 @@ struct GpuMethod {
     // Room for more than k often saves a pass over the row.
     int64_t room = plan.k + plan.k / 4;
     if (plan.k <= kSortTile) room = std::min<int64_t>(room, kSortTile);
-    const bool selects =
-        plan.length >= kMinSelectedLength && room < plan.length;
+    const bool selects = room + kSelectionCost <= plan.length;
     route = selects ? Route::kSelect : Route::kListAll;
     shortlist.per_row = selects ? room : plan.length;
   }

@@ -14,6 +14,7 @@
 
 #include "kernels/core/divisor.h"
 #include "kernels/core/portable.h"
+#include "kernels/core/status.h"
 #include "kernels/tridiagonal/dominance.h"
 #include "kernels/tridiagonal/systems.h"
 
@@ -85,14 +86,14 @@ SOLVENT_PORTABLE void Condense(Chunk<T>& chunk,
   chunk.last_noise = noise[kChunkRows];
 }
 
-// Condenses a chunk whose rows 1 to 8 are a system's own, from `first` on.
+// Condenses a chunk whose rows 1 to 8 are a system's own. The two entries are
+// those of its columns that lie in the rows before and after it.
 template <typename T>
-SOLVENT_PORTABLE void CondenseLeaf(Chunk<T>& leaf, const System<T>& system,
-                                   int64_t first, RealOf<T> tolerance) {
+SOLVENT_PORTABLE void CondenseLeaf(Chunk<T>& leaf, T previous_upper,
+                                   T next_lower, RealOf<T> tolerance) {
   using R = RealOf<T>;
-  const T next_lower = system.LowerOf(first + kChunkRows);
   Chunk<T> chunk;
-  chunk.rows[0] = {.upper = system.UpperOf(first - 1)};
+  chunk.rows[0] = {.upper = previous_upper};
   chunk.traits = 0;
   SOLVENT_UNROLL_CHUNK
   for (int i = 1; i <= kChunkRows; ++i) chunk.rows[i] = leaf.rows[i];
@@ -170,6 +171,20 @@ SOLVENT_PORTABLE void Expand(const Chunk<T>& chunk, T (&x)[kChunkRows + 1]) {
           -row.lower, x[i - reach], MulAdd(-row.upper, x[i + reach], row.rhs)));
     }
   }
+}
+
+// Leaves each row's x in its rhs, and returns whether all are finite.
+template <typename T>
+SOLVENT_PORTABLE bool ExpandLeaf(Chunk<T>& leaf) {
+  T x[kChunkRows + 1];
+  Expand(leaf, x);
+  Magnitude peak = 0;
+  SOLVENT_UNROLL_CHUNK
+  for (int i = 1; i <= kChunkRows; ++i) {
+    leaf.rows[i].rhs = x[i];
+    peak = std::max(peak, MagnitudeOf(x[i]));
+  }
+  return IsFinite<T>(peak);
 }
 
 // The chunks of a tree of `leaves` at that height above them.

@@ -13,7 +13,6 @@
 #include <cstdint>
 
 #include "kernels/core/portable.h"
-#include "kernels/core/status.h"
 #include "kernels/tridiagonal/cyclic_reduction.h"
 #include "kernels/tridiagonal/systems.h"
 
@@ -23,11 +22,29 @@ namespace solvent::kernels::tridiagonal {
 template <typename T>
 inline constexpr int kTileLeaves = sizeof(T) <= 8 ? 128 : 64;
 
+// As a System, but with rows that count from the piece's first, in 32 bits.
 template <typename T>
-struct Piece {
-  System<T> system;
-  int64_t system_index;
-  int64_t first_row;
+struct alignas(16) Piece {
+  SOLVENT_PORTABLE T LowerOf(int i) const {
+    return begin < i && i < end ? lower[i - 1] : T{};
+  }
+  SOLVENT_PORTABLE T UpperOf(int i) const {
+    return begin <= i && i < end - 1 ? upper[i] : T{};
+  }
+  SOLVENT_PORTABLE Row<T> RowAt(int i) const {
+    return {LowerOf(i), i < end ? diag[i] : T{1}, UpperOf(i),
+            i < end ? b[i] : T{}};
+  }
+
+  const T* lower;
+  const T* diag;
+  const T* upper;
+  const T* b;
+  // The system's rows, as far as the piece can see.
+  int begin;
+  int end;
+  T* x;
+  uint8_t* declined;
   Chunk<T>* outer_leaf;  // Its place in a long system's outer tree.
 };
 
@@ -97,9 +114,9 @@ class Tile {
     Load(team);
     team.Sync();
     for (int leaf = team.rank(); leaf < leaves(); leaf += team.size()) {
-      const Place place = PlaceOf(leaf * kChunkRows);
-      CondenseLeaf(chunks_[leaf], place.piece.system, place.row,
-                   tiling_.tolerance);
+      const auto [piece, row] = PlaceOf(leaf * kChunkRows);
+      CondenseLeaf(chunks_[leaf], piece.UpperOf(row - 1),
+                   piece.LowerOf(row + kChunkRows), tiling_.tolerance);
     }
 
     Forest<T, int> forest(chunks_, count_, tiling_.leaves);
@@ -111,10 +128,8 @@ class Tile {
     forest.Descend(team);
 
     for (int leaf = team.rank(); leaf < leaves(); leaf += team.size()) {
-      T x[kChunkRows + 1];
-      Expand(chunks_[leaf], x);
-      SOLVENT_UNROLL_CHUNK
-      for (int i = 1; i < kChunkRows; ++i) chunks_[leaf].rows[i].rhs = x[i];
+      if (!ExpandLeaf(chunks_[leaf]))
+        *PlaceOf(leaf * kChunkRows).piece.declined = 1;
     }
     team.Sync();
     Store(team);
@@ -124,7 +139,7 @@ class Tile {
   // The tile's rows are numbered through all its leaves, as slots.
   struct Place {
     const Piece<T>& piece;
-    int64_t row;  // Of the piece's system.
+    int row;
   };
 
   SOLVENT_PORTABLE int leaves() const { return count_ * tiling_.leaves; }
@@ -132,8 +147,7 @@ class Tile {
 
   SOLVENT_PORTABLE Place PlaceOf(int slot) const {
     const int piece = (slot >> kChunkLevels) * tiling_.leaves_inverse >> 16;
-    return {pieces_[piece], pieces_[piece].first_row +
-                                (slot - piece * tiling_.leaves * kChunkRows)};
+    return {pieces_[piece], slot - piece * tiling_.leaves * kChunkRows};
   }
   SOLVENT_PORTABLE Row<T>& RowIn(int slot) const {
     return chunks_[slot >> kChunkLevels].rows[(slot & (kChunkRows - 1)) + 1];
@@ -141,11 +155,22 @@ class Tile {
 
   SOLVENT_PORTABLE Piece<T> Locate(const Systems<T>& systems,
                                    int64_t piece) const {
-    const int64_t system =
+    const int64_t number =
         tiling_.is_long() ? piece / tiling_.pieces_per_system : piece;
-    const int64_t place = piece - system * tiling_.pieces_per_system;
-    return {systems[system], system, place * tiling_.leaves * kChunkRows,
-            attempt_.outer_trees + system * tiling_.outer_chunks + place};
+    const int64_t place = piece - number * tiling_.pieces_per_system;
+    const System<T> system = systems[number];
+    const int64_t rows = tiling_.leaves * kChunkRows;
+    const int64_t first = place * rows;
+    return {.lower = system.lower + first,
+            .diag = system.diag + first,
+            .upper = system.upper + first,
+            .b = system.b + first,
+            .begin = first > 0 ? -1 : 0,
+            .end = static_cast<int>(std::min(system.order - first, rows + 1)),
+            .x = system.x + first,
+            .declined = attempt_.declined + number,
+            .outer_leaf =
+                attempt_.outer_trees + number * tiling_.outer_chunks + place};
   }
 
   // Neighbours read neighbouring rows, each with many reads under way.
@@ -158,7 +183,7 @@ class Tile {
       for (int i = 0; i < kChunkRows; ++i) {
         const Place place =
             PlaceOf(std::min(first + i * team.size(), slots() - 1));
-        rows[i] = place.piece.system.RowAt(place.row);
+        rows[i] = place.piece.RowAt(place.row);
       }
       SOLVENT_UNROLL_CHUNK
       for (int i = 0; i < kChunkRows; ++i) {
@@ -171,7 +196,7 @@ class Tile {
   // What becomes of a piece's root, between the way up and the way down.
   SOLVENT_PORTABLE void Turn(const Piece<T>& piece, Chunk<T>& root, Pass pass) {
     if (pass == Pass::kWhole) {
-      attempt_.declined[piece.system_index] = !NeedsNoPivoting(SolveRoot(root));
+      *piece.declined = !NeedsNoPivoting(SolveRoot(root));
     } else if (pass == Pass::kCondense) {
       *piece.outer_leaf = root;
     } else {
@@ -182,13 +207,20 @@ class Tile {
 
   template <typename Team>
   SOLVENT_PORTABLE void Store(Team& team) {
-    for (int slot = team.rank(); slot < slots(); slot += team.size()) {
-      const Place place = PlaceOf(slot);
-      if (place.row >= place.piece.system.order) continue;
-      const T x = RowIn(slot).rhs;
-      place.piece.system.x[place.row] = x;
-      if (InspectResult(x) != 0)
-        attempt_.declined[place.piece.system_index] = 1;
+    for (int first = team.rank(); first < slots();
+         first += kChunkRows * team.size()) {
+      T x[kChunkRows];
+      SOLVENT_UNROLL_CHUNK
+      for (int i = 0; i < kChunkRows; ++i) {
+        x[i] = RowIn(std::min(first + i * team.size(), slots() - 1)).rhs;
+      }
+      SOLVENT_UNROLL_CHUNK
+      for (int i = 0; i < kChunkRows; ++i) {
+        const int slot = first + i * team.size();
+        if (slot >= slots()) break;
+        const auto [piece, row] = PlaceOf(slot);
+        if (row < piece.end) piece.x[row] = x[i];
+      }
     }
   }
 

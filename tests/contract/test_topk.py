@@ -14,8 +14,8 @@ from solvent.v1 import operations_pb2
 SIZES = [
     *((5001, 1, 1), (2001, 7, 3), (301, 32, 32)),  # Ranking.
     *((301, 33, 32), (101, 257, 1), (9, 4099, 8), (2, 8195, 5), (1, 270_001, 32)),  # Insertion.
-    *((201, 33, 33), (11, 1023, 40), (3, 2048, 2048), (3, 2049, 2049)),  # Sorting alone.
-    *((11, 1024, 33), (3, 5000, 2048), (3, 9001, 2049)),  # Selection by blocks.
+    *((201, 33, 33), (51, 177, 40), (3, 2048, 2048), (3, 2049, 2049)),  # Sorting alone.
+    *((51, 169, 33), (3, 5000, 2048), (3, 9001, 2049)),  # Selection by blocks.
     (2, 70_001, 100),  # Selection by the whole device.
 ]
 
@@ -64,7 +64,7 @@ def test_any_bits_and_many_ties(stub, rng, dtype, rows, length, k):
     assert_right(stub, rng.choice(extremes(dtype), (rows, length)), k, smallest=not smallest)
 
 
-@pytest.mark.parametrize(("length", "k"), [(20, 9), (300, 9), (9000, 9), (300, 90), (3000, 90)])
+@pytest.mark.parametrize(("length", "k"), [(20, 9), (300, 9), (9000, 9), (200, 90), (3000, 90)])
 def test_rows_that_are_sorted_equal_or_close(stub, rng, dtype, length, k):
     rising = np.arange(length).astype(dtype)
     close = (np.ones(1, dtype).view(f"i{dtype.itemsize}") + rng.permutation(length)).astype(
