@@ -86,17 +86,15 @@ SOLVENT_PORTABLE void Condense(Chunk<T>& chunk,
   chunk.last_noise = noise[kChunkRows];
 }
 
-// Condenses a chunk whose rows 1 to 8 are a system's own. The two entries are
-// those of its columns that lie in the rows before and after it.
+// Condenses a chunk whose rows 1 to 8 are a system's own. Row 0 has its upper
+// entry, zero diag and rhs, and in `lower` that of the row after the chunk.
 template <typename T>
-SOLVENT_PORTABLE void CondenseLeaf(Chunk<T>& leaf, T previous_upper,
-                                   T next_lower, RealOf<T> tolerance) {
+SOLVENT_PORTABLE void CondenseLeaf(Chunk<T>& leaf, RealOf<T> tolerance) {
   using R = RealOf<T>;
   Chunk<T> chunk;
-  chunk.rows[0] = {.upper = previous_upper};
   chunk.traits = 0;
   SOLVENT_UNROLL_CHUNK
-  for (int i = 1; i <= kChunkRows; ++i) chunk.rows[i] = leaf.rows[i];
+  for (int i = 0; i <= kChunkRows; ++i) chunk.rows[i] = leaf.rows[i];
 
   R noise[kChunkRows + 1] = {};
   SOLVENT_UNROLL_CHUNK
@@ -106,8 +104,7 @@ SOLVENT_PORTABLE void CondenseLeaf(Chunk<T>& leaf, T previous_upper,
     const R diag = QuickAbs(row.diag);
     const R upper = QuickAbs(row.upper);
     const R above = QuickAbs(chunk.rows[i - 1].upper);
-    const R below =
-        QuickAbs(i < kChunkRows ? chunk.rows[i + 1].lower : next_lower);
+    const R below = QuickAbs(chunk.rows[i < kChunkRows ? i + 1 : 0].lower);
     chunk.traits |= RangeTraits(row) | LineTraits(lower, diag, upper) |
                     LineTraits(above, diag, below) << kColumnShift;
     noise[i] = tolerance * std::max(diag, std::max(lower, upper));

@@ -12,17 +12,6 @@ constexpr int kBlock = 128;
 // With more systems than this at once, four share each warp.
 constexpr int kMaxWholeWarpSystems = 1024;
 
-template <typename T>
-__global__ void __launch_bounds__(kBlock)
-    SolveShort(const __grid_constant__ Systems<T> systems) {
-  const int64_t i = GlobalThread();
-  if (i >= systems.count()) return;
-  const System<T> system = systems[i];
-  __builtin_assume(0 < system.order && system.order <= kMaxShortOrder);
-  Row<T> rows[kMaxShortOrder];
-  systems.status(i) = StatusByte(SolveAlone(system, rows));
-}
-
 // SolveAlone, by a group of lanes. Elimination is serial, so every lane does
 // all of it; each reads, scales, inspects and writes only its own rows. All the
 // groups of a warp must make each call together.
@@ -181,12 +170,6 @@ __global__ void __launch_bounds__(kBlock)
 }  // namespace
 
 template <typename T>
-absl::Status EnqueueShort(const CudaContext& context,
-                          const Systems<T>& systems) {
-  return Launch<kBlock>(context, SolveShort<T>, systems.count(), systems);
-}
-
-template <typename T>
 absl::Status EnqueueDeclined(const CudaContext& context,
                              const Systems<T>& systems,
                              const Scratch<T>& scratch) {
@@ -199,7 +182,6 @@ absl::Status EnqueueDeclined(const CudaContext& context,
 }
 
 #define SOLVENT_INSTANTIATE(T)                                                 \
-  template absl::Status EnqueueShort(const CudaContext&, const Systems<T>&);   \
   template absl::Status EnqueueDeclined(const CudaContext&, const Systems<T>&, \
                                         const Scratch<T>&)
 SOLVENT_INSTANTIATE(float);

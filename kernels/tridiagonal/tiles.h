@@ -111,12 +111,12 @@ class Tile {
       pieces_[i] = Locate(systems, first_piece_ + i);
     }
     team.Sync();
-    Load(team);
+    for (int leaf = team.rank(); leaf < leaves(); leaf += team.size()) {
+      Load(leaf);
+    }
     team.Sync();
     for (int leaf = team.rank(); leaf < leaves(); leaf += team.size()) {
-      const auto [piece, row] = PlaceOf(leaf * kChunkRows);
-      CondenseLeaf(chunks_[leaf], piece.UpperOf(row - 1),
-                   piece.LowerOf(row + kChunkRows), tiling_.tolerance);
+      CondenseLeaf(chunks_[leaf], tiling_.tolerance);
     }
 
     Forest<T, int> forest(chunks_, count_, tiling_.leaves);
@@ -128,29 +128,22 @@ class Tile {
     forest.Descend(team);
 
     for (int leaf = team.rank(); leaf < leaves(); leaf += team.size()) {
-      if (!ExpandLeaf(chunks_[leaf]))
-        *PlaceOf(leaf * kChunkRows).piece.declined = 1;
+      if (!ExpandLeaf(chunks_[leaf])) *pieces_[PieceOf(leaf)].declined = 1;
     }
     team.Sync();
-    Store(team);
+    for (int leaf = team.rank(); leaf < leaves(); leaf += team.size()) {
+      Store(leaf);
+    }
   }
 
  private:
-  // The tile's rows are numbered through all its leaves, as slots.
-  struct Place {
-    const Piece<T>& piece;
-    int row;
-  };
-
   SOLVENT_PORTABLE int leaves() const { return count_ * tiling_.leaves; }
-  SOLVENT_PORTABLE int slots() const { return leaves() * kChunkRows; }
-
-  SOLVENT_PORTABLE Place PlaceOf(int slot) const {
-    const int piece = (slot >> kChunkLevels) * tiling_.leaves_inverse >> 16;
-    return {pieces_[piece], slot - piece * tiling_.leaves * kChunkRows};
+  SOLVENT_PORTABLE int PieceOf(int leaf) const {
+    return leaf * tiling_.leaves_inverse >> 16;
   }
-  SOLVENT_PORTABLE Row<T>& RowIn(int slot) const {
-    return chunks_[slot >> kChunkLevels].rows[(slot & (kChunkRows - 1)) + 1];
+  SOLVENT_PORTABLE Row<T>& RowIn(int piece, int row) const {
+    return chunks_[piece * tiling_.leaves + (row >> kChunkLevels)]
+        .rows[(row & (kChunkRows - 1)) + 1];
   }
 
   SOLVENT_PORTABLE Piece<T> Locate(const Systems<T>& systems,
@@ -173,24 +166,24 @@ class Tile {
                 attempt_.outer_trees + number * tiling_.outer_chunks + place};
   }
 
-  // Neighbours read neighbouring rows, each with many reads under way.
-  template <typename Team>
-  SOLVENT_PORTABLE void Load(Team& team) {
-    for (int first = team.rank(); first < slots();
-         first += kChunkRows * team.size()) {
-      Row<T> rows[kChunkRows];
-      SOLVENT_UNROLL_CHUNK
-      for (int i = 0; i < kChunkRows; ++i) {
-        const Place place =
-            PlaceOf(std::min(first + i * team.size(), slots() - 1));
-        rows[i] = place.piece.RowAt(place.row);
-      }
-      SOLVENT_UNROLL_CHUNK
-      for (int i = 0; i < kChunkRows; ++i) {
-        const int slot = first + i * team.size();
-        if (slot < slots()) RowIn(slot) = rows[i];
-      }
+  // A leaf's share of the reading is not its own rows but one in each eighth of
+  // its piece, so that neighbouring threads read neighbouring rows.
+  SOLVENT_PORTABLE void Load(int leaf) {
+    const int number = PieceOf(leaf);
+    const int place = leaf - number * tiling_.leaves;
+    const Piece<T> piece = pieces_[number];
+    Row<T> rows[kChunkRows];
+    SOLVENT_UNROLL_CHUNK
+    for (int i = 0; i < kChunkRows; ++i) {
+      rows[i] = piece.RowAt(place + i * tiling_.leaves);
     }
+    const Row<T> border{.lower = piece.LowerOf((place + 1) * kChunkRows),
+                        .upper = piece.UpperOf(place * kChunkRows - 1)};
+    SOLVENT_UNROLL_CHUNK
+    for (int i = 0; i < kChunkRows; ++i) {
+      RowIn(number, place + i * tiling_.leaves) = rows[i];
+    }
+    chunks_[leaf].rows[0] = border;
   }
 
   // What becomes of a piece's root, between the way up and the way down.
@@ -205,22 +198,20 @@ class Tile {
     }
   }
 
-  template <typename Team>
-  SOLVENT_PORTABLE void Store(Team& team) {
-    for (int first = team.rank(); first < slots();
-         first += kChunkRows * team.size()) {
-      T x[kChunkRows];
-      SOLVENT_UNROLL_CHUNK
-      for (int i = 0; i < kChunkRows; ++i) {
-        x[i] = RowIn(std::min(first + i * team.size(), slots() - 1)).rhs;
-      }
-      SOLVENT_UNROLL_CHUNK
-      for (int i = 0; i < kChunkRows; ++i) {
-        const int slot = first + i * team.size();
-        if (slot >= slots()) break;
-        const auto [piece, row] = PlaceOf(slot);
-        if (row < piece.end) piece.x[row] = x[i];
-      }
+  // The same share as in Load.
+  SOLVENT_PORTABLE void Store(int leaf) {
+    const int number = PieceOf(leaf);
+    const int place = leaf - number * tiling_.leaves;
+    const Piece<T> piece = pieces_[number];
+    T x[kChunkRows];
+    SOLVENT_UNROLL_CHUNK
+    for (int i = 0; i < kChunkRows; ++i) {
+      x[i] = RowIn(number, place + i * tiling_.leaves).rhs;
+    }
+    SOLVENT_UNROLL_CHUNK
+    for (int i = 0; i < kChunkRows; ++i) {
+      const int row = place + i * tiling_.leaves;
+      if (row < piece.end) piece.x[row] = x[i];
     }
   }
 

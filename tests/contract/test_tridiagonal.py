@@ -12,7 +12,7 @@ from solvent import Status
 from solvent.v1 import operations_pb2
 
 # Around the limits of a thread, a chunk, a piece and a tile on a GPU.
-ORDERS = [1, 2, 3, 7, 8, 9, 16, 17, 64, 65, 100, 511, 512, 513, 1024, 1025, 1536, 4099]
+ORDERS = [*range(1, 10), 16, 17, 64, 65, 100, 511, 512, 513, 1024, 1025, 1536, 4099]
 # One for each of a GPU's kernels.
 FEW_ORDERS = [5, 70, 1100]
 
