@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <random>
-#include <regex>
 #include <vector>
 
 #include <absl/cleanup/cleanup.h>
@@ -21,8 +20,6 @@ namespace {
 using kernels::ArraySpec;
 using kernels::DeviceSpan;
 
-constexpr int kRows = 1 << 25;  // Of all the systems together.
-
 // In cuSPARSE's layout: a system's first lower and last upper entries are zero.
 struct Tridiagonals {
   int order;
@@ -33,8 +30,8 @@ struct Tridiagonals {
   std::vector<double> b;
 };
 
-Tridiagonals RandomDominant(int order) {
-  Tridiagonals systems{.order = order, .count = kRows / order};
+Tridiagonals RandomDominant(int order, int count) {
+  Tridiagonals systems{.order = order, .count = count};
   std::mt19937_64 generator(order);
   std::uniform_real_distribution<double> uniform(-1, 1);
   for (int system = 0; system < systems.count; ++system) {
@@ -167,8 +164,8 @@ absl::StatusOr<double> TimePeer(Gpu& gpu, const Tridiagonals& systems) {
   return seconds;
 }
 
-absl::StatusOr<Measurement> Measure(Gpu& gpu, int order) {
-  const Tridiagonals systems = RandomDominant(order);
+absl::StatusOr<Measurement> Measure(Gpu& gpu) {
+  const Tridiagonals systems = RandomDominant(512, 65'536);
   const absl::StatusOr<double> ours = TimeOurs(gpu, systems);
   SOLVENT_RETURN_IF_ERROR(kernels::Within("ours", ours.status()));
   const absl::StatusOr<double> peer = TimePeer(gpu, systems);
@@ -178,17 +175,8 @@ absl::StatusOr<Measurement> Measure(Gpu& gpu, int order) {
 
 }  // namespace
 
-// tridiagonal_f64: 65,536 systems of 512. With _nORDER, as many rows in systems
-// of that order; cuSPARSE takes none below 3.
 KernelCase FindTridiagonalCase(const std::string& name) {
-  std::smatch parts;
-  if (!std::regex_match(
-          name, parts, std::regex(R"(tridiagonal_f64(?:_n([1-9]\d{0,7}))?)"))) {
-    return nullptr;
-  }
-  const int order = parts[1].matched ? std::stoi(parts[1]) : 512;
-  if (order < 3 || order > kRows) return nullptr;
-  return [order](Gpu& gpu) { return Measure(gpu, order); };
+  return name == "tridiagonal_f64" ? Measure : nullptr;
 }
 
 }  // namespace solvent::bench
