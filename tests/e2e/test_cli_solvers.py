@@ -113,7 +113,7 @@ def test_integers_are_summed_exactly(solvent, dtype, values):
     ("arguments", "cause"),
     [
         ("solve one.csv huge.npy", "huge.npy: element 0: float64 cannot hold"),
-        ("reduce sum huge.npy", "int64"),
+        ("reduce sum huge.npy", "does not fit in 64 bits"),
         ("reduce max complex.npy", "complex128"),
         ("reduce sum one.csv --axis 0 --axis 0", "cannot reduce"),
         ("reduce sum one.csv --axis 0,x", "--axis"),
