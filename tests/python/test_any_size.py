@@ -85,9 +85,10 @@ def test_large_integer_results_have_numpys_dtype(c, rng):
     assert_same_bits(c.sum(x, axis=1), x.sum(axis=1))
     assert_same_bits(c.min(x, axis=1), x.min(axis=1))
     wide = x.astype("i8")
-    wide[-1] = 2**52
-    with pytest.raises(solvent.InvalidArgument, match="may not be exact"):
+    wide[-1] = 2**62
+    with pytest.raises(solvent.InvalidArgument) as refusal:
         c.sum(wide, axis=1)
+    assert refusal.value.reason == "INTEGER_OVERFLOW"
 
 
 def test_errors_name_systems_of_the_whole_batch(c):

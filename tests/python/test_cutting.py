@@ -82,3 +82,15 @@ def test_cutting_stops_before_it_multiplies_the_traffic():
     pieces = cut((2, 4096), arrays, 8 * MIB, 1024 * MIB)
     assert pieces.piece_count > 1
     assert traffic(pieces, arrays) <= 1.25 * 256 * MIB
+
+
+def test_operand_too_large_for_a_piece_is_not_repeated_for_every_unit():
+    arrays = [Batched((), 200 * MIB), Batched((100_000,), 40_000), Batched((100_000,), 40_000)]
+    pieces = cut((100_000,), arrays, 16 * MIB, 128 * MIB)
+    assert 232 * MIB <= pieces.piece_bytes <= 264 * MIB
+
+
+def test_axes_of_a_resident_input_stay_whole():
+    b = Batched((64, 64), MIB)
+    assert cut((64, 64), [b], 128 * MIB, 128 * MIB, [Batched((64, 1), 8)]).tile == (64, 2)
+    assert cut((64, 64), [b], MIB, MIB, [b]).piece_count == 1

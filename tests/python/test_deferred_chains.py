@@ -105,6 +105,15 @@ def test_run_raises_and_warns_as_solve_does(c, observer, count):
     wait_until_idle(observer)
 
 
+def test_results_are_converted_for_later_steps(c):
+    j = c.chain()
+    _, status = j.solve_ex([np.eye(2), SINGULAR, SINGULAR], [1, 2])
+    indices = j.argmax([[0, 5], [7, 0], [1, 2]], axis=1)
+    results = j.run(j.max(status), j.sum(status), j.solve(2 * np.eye(3, dtype="c8"), indices))
+    assert [result.dtype.name for result in results] == ["uint8", "uint64", "complex128"]
+    assert [result.tolist() for result in results] == [2, 4, [0.5, 0, 0.5]]
+
+
 def test_large_output_of_a_small_request_is_streamed(c):
     j = c.chain()
     x = j.solve(np.ones((1024, 1, 1, 1)), np.arange(1024.0).reshape(-1, 1, 1))
@@ -126,8 +135,7 @@ def test_large_output_of_a_small_request_is_streamed(c):
         (lambda c, j, x: bool(x), "has no value yet"),
         (lambda c, j, x: x == solvent.Status.OK, "has no value yet"),
         (lambda c, j, x: x != 0, "has no value yet"),
-        (lambda c, j, x: j.sum(j.argmax(x)), "x is int64, but .* cannot convert"),
-        (lambda c, j, x: j.run(keep=j.sum([1, 2])), "cannot stay resident"),
+        (lambda c, j, x: c.vecdot(x, [1j, 1j]), "pass it to its chain's calls"),
         (lambda c, j, x: c.submit(j.sum, x), "submit its run"),
     ],
 )

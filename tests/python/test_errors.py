@@ -98,7 +98,7 @@ def test_closing_cancels_a_call_in_flight():
 
 
 def test_bad_argument_is_a_value_error_whoever_finds_it(client):
-    for a, reason in ((np.ones((2, 3)), "BAD_SHAPE"), (np.eye(2, dtype=complex), "BAD_DTYPE")):
+    for a, reason in ((np.ones((2, 3)), "BAD_SHAPE"), (np.eye(2, dtype="f2"), "BAD_DTYPE")):
         with pytest.raises(ValueError, match=r"^a\b|: a\b") as refusal:
             client.solve(a, np.ones(2))
         assert isinstance(refusal.value, solvent.Error)

@@ -19,7 +19,7 @@ def assert_like_numpy(client, op, x, **options):
     expected, actual = in_numpy(x, **options), getattr(client, op)(x, **options)
     assert type(actual) is type(expected)
     assert (actual.dtype, actual.shape) == (expected.dtype.newbyteorder("="), expected.shape)
-    if expected.dtype.kind == "f":
+    if expected.dtype.kind in "fc":
         assert_allclose(actual, expected, rtol=4 * np.finfo(expected.dtype).eps)
     else:
         assert_array_equal(actual, expected)
@@ -32,6 +32,19 @@ def test_every_dtype(client, op):
             assert_like_numpy(client, op, X.astype(dtype), axis=axis)
 
 
+@pytest.mark.parametrize("op", ["sum", "mean", "norm"])
+def test_complex_numbers(client, op):
+    for dtype in ("c8", "c16", ">c8"):
+        for axis in (None, 1, (0, 2), ()):
+            assert_like_numpy(client, op, (X + 1j * X[::-1, ::-1]).astype(dtype), axis=axis)
+
+
+def test_index_over_several_axes_counts_in_row_major_order(client, rng):
+    x = rng.standard_normal((4, 5, 6))
+    expected = x.transpose(1, 0, 2).reshape(5, -1).argmax(axis=1)
+    assert_array_equal(client.argmax(x, axis=(2, 0)), expected, strict=True)
+
+
 @every_op
 def test_every_axis_with_and_without_keepdims(client, op):
     for axis in (None, 0, 1, 2, -1, -3, np.int8(1)):
@@ -40,8 +53,8 @@ def test_every_axis_with_and_without_keepdims(client, op):
 
 
 @pytest.mark.parametrize("op", [op for op in OPS if not op.startswith("arg")])
-def test_tuple_of_no_axes_one_axis_or_all(client, op):
-    for axis in ((), (1,), (-1,), (0, 1, 2), (2, -3, 1)):
+def test_tuples_of_axes(client, op):
+    for axis in ((), (1,), (-1,), (0, 1), (2, 0), (-1, 1), (0, 1, 2), (2, -3, 1)):
         for keepdims in (False, True):
             assert_like_numpy(client, op, X, axis=axis, keepdims=keepdims)
 
@@ -87,34 +100,27 @@ def test_narrow_integers_do_not_wrap(client):
     assert client.norm(np.array([-128], np.int8), ord=1) == 128
 
 
-def test_large_integers_pass_where_float64_is_exact(client):
-    assert client.sum([2**52, 2**52 - 1]).item() == 2**53 - 1
-    assert client.sum([[2**52, 1]] * 4, axis=1).tolist() == [2**52 + 1] * 4
-    assert client.min([2**62, -(2**63)]).item() == -(2**63)
-    assert client.max(np.array([1, 2**64 - 2048], np.uint64)).item() == 2**64 - 2048
+def test_integers_are_exact_past_float64(client):
+    assert client.sum([2**62, 2**62, 1, -(2**62)]).item() == 2**62 + 1
+    assert client.sum(np.full(2**21 + 1, 2**32 - 1, np.uint32)).item() == (2**21 + 1) * (2**32 - 1)
+    assert client.min([2**62 + 1, 2**62 + 2]).item() == 2**62 + 1
+    assert client.argmax(np.array([2**63 - 2, 2**63 - 1], ">u8")) == 1
 
 
 @every_op
-def test_integer_that_float64_would_round_is_refused(client, op):
-    for value, dtype in [
-        (2**53 + 1, "i8"),
-        (-(2**53) - 1, ">i8"),
-        (2**63 - 1, "i8"),
-        (2**64 - 1, "u8"),
-    ]:
-        for x in (np.array([1, value], dtype), np.array(value, dtype)):
-            with pytest.raises(solvent.InvalidArgument, match=f"x holds {value}.*astype"):
-                getattr(client, op)(x)
+def test_uint64_past_int64_needs_a_result_that_is_a_float(client, op):
+    x = np.array([1, 2**63], np.uint64)
+    if op in ("mean", "var", "std", "norm"):
+        assert_like_numpy(client, op, x)
+    else:
+        with pytest.raises(solvent.InvalidArgument, match=f"x holds {2**63}.*int64"):
+            getattr(client, op)(x)
 
 
-@pytest.mark.parametrize(
-    "x",
-    [[2**53, 1], [2**53, 1, -(2**53)], [2**62, 2**62], np.full(2**21 + 1, 2**32 - 1, np.uint32)],
-    ids=["total", "on the way", "past int64", "many narrow"],
-)
-def test_integer_sum_that_could_round_is_refused(client, x):
-    with pytest.raises(solvent.InvalidArgument, match="may not be exact"):
-        client.sum(x)
+def test_sum_past_int64_is_refused(client):
+    with pytest.raises(solvent.InvalidArgument) as refusal:
+        client.sum([2**62, 2**62])
+    assert refusal.value.reason == "INTEGER_OVERFLOW"
 
 
 @pytest.mark.parametrize(
@@ -123,7 +129,6 @@ def test_integer_sum_that_could_round_is_refused(client, x):
         ("sum", X, {"axis": 3}, "axis 3 is out of range"),
         ("sum", X, {"axis": -4}, "axis -4 is out of range"),
         ("sum", 1.0, {"axis": 1}, "axis 1 is out of range"),
-        ("sum", X, {"axis": (0, 1)}, "one axis or all"),
         ("sum", X, {"axis": (0, 1, -2)}, "twice"),
         ("sum", X, {"axis": 1.0}, "expected an integer"),
         ("sum", X, {"axis": True}, "expected an integer"),
@@ -132,7 +137,7 @@ def test_integer_sum_that_could_round_is_refused(client, x):
         ("norm", X, {"ord": 3}, "expected 1, 2 or inf"),
         ("norm", X, {"ord": -np.inf}, "expected 1, 2 or inf"),
         ("norm", X, {"ord": "fro"}, "expected 1, 2 or inf"),
-        ("sum", X * 1j, {}, "complex numbers are not supported"),
+        ("max", X * 1j, {}, "x is complex128; expected real numbers"),
         ("sum", [2**64], {}, "x has dtype object"),
         ("max", X.astype("datetime64[s]"), {}, "x has dtype datetime64"),
         ("mean", np.ma.masked_less(X, 2), {}, "masked elements"),

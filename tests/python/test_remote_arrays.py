@@ -1,6 +1,7 @@
 """Uploads, downloads, calls on resident arrays, and every way that one ends."""
 
 import gc
+import itertools
 import operator
 import pickle
 import threading
@@ -28,9 +29,9 @@ def resident_arrays(stub):
 
 
 @pytest.mark.parametrize("shape", [(), (0, 3), (5, 7), (1025, 1031)], ids=str)
-@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "uint8"])
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16", "i4", "i8", "u1"])
 def test_round_trip_keeps_every_bit(c, rng, shape, dtype):
-    x = random_bits(rng, shape, dtype)
+    x = random_bits(rng, (*shape, np.dtype(dtype).itemsize), "u1").view(dtype)[..., 0]
     r = c.upload(x)
     assert (r.shape, r.dtype, r.ndim, r.size, r.nbytes) == (
         (x.shape, x.dtype, x.ndim, x.size, x.nbytes)
@@ -42,7 +43,17 @@ def test_round_trip_keeps_every_bit(c, rng, shape, dtype):
 
 @pytest.mark.parametrize(
     ("given", "stored"),
-    [("?", "u1"), ("i1", "i8"), (">i4", "i8"), ("u4", "i8"), ("f2", "f4"), (">f8", "f8")],
+    [
+        ("?", "u1"),
+        ("i1", "i4"),
+        ("u2", "i4"),
+        (">i4", "i4"),
+        ("u4", "i8"),
+        ("u8", "i8"),
+        ("f2", "f4"),
+        (">f8", "f8"),
+        (">c8", "c8"),
+    ],
 )
 def test_other_dtypes_are_widened(c, given, stored):
     x = np.array([1, 0, 1], given)
@@ -52,11 +63,13 @@ def test_other_dtypes_are_widened(c, given, stored):
 @pytest.mark.parametrize(
     ("x", "options", "message"),
     [
-        (np.ones(2, np.uint64), {}, "x is uint64, which int64 cannot hold"),
+        ([2**63], {}, f"x holds {2**63}, which is past the range of int64"),
+        (np.broadcast_to(-1, MIB), {"dtype": "int8"}, "dtype is 'int8'; expected one of float32"),
+        (np.broadcast_to(-1, 2 * MIB), {"dtype": "uint8"}, "x holds -1"),
         ([0.5], {"dtype": "int64"}, "x is float64, which int64 cannot hold"),
-        ([1], {"dtype": "int32"}, "dtype is 'int32'; expected one of float32"),
+        ([2**31], {"dtype": "int32"}, "past the range of int32"),
         ([1], {"dtype": "no such"}, "dtype is 'no such'"),
-        ([1j], {}, "complex"),
+        ([1j], {"dtype": float}, "x is complex128, which float64 cannot hold"),
         ([1], {"device": 0}, "device is 0; expected a device's name"),
         ([1], {"device": "tpu:0"}, "tpu:0"),
         (np.ones(MIB), {"device": "tpu:0"}, "tpu:0"),
@@ -172,12 +185,28 @@ def test_device_may_be_given_as_listed(c):
     assert (r.device, r.to(first).device) == (second.name, first.name)
 
 
-def test_only_local_inputs_are_converted(c):
-    assert c.solve(c.upload([[2]], dtype=float), np.ones(1, "f4")).dtype == np.float64
-    with pytest.raises(solvent.InvalidArgument, match=r"a is float32, but .* float64.*upload it"):
-        c.solve(c.upload(np.eye(2, dtype="f4")), np.ones(2))
-    with pytest.raises(solvent.InvalidArgument, match=r"x is int64, but .* float64"):
-        c.sum(c.upload([1, 2]))
+def test_resident_operands_are_converted_by_numpys_rules(c):
+    for a_dtype, b_dtype in itertools.product(
+        ["u1", "i4", "i8", "f4", "f8", "c8", "c16"], repeat=2
+    ):
+        a, b = np.array([[2, 1], [0, 4]], a_dtype), np.array([3, 4], b_dtype)
+        for x in (c.solve(c.upload(a), b), c.solve(c.upload(a), c.upload(b))):
+            assert_array_equal(x.numpy(), np.linalg.solve(a, b), strict=True)
+
+
+@pytest.mark.parametrize("op", ["sum", "mean", "max", "argmax"])
+def test_resident_statuses_reduce_to_numpys_dtypes(c, op):
+    _, status = c.solve_ex(c.upload([[np.eye(2), SINGULAR]]), [1, 2])
+    for axis in (1, ()) if op != "argmax" else (1,):
+        expected = getattr(np, op)(status.numpy(), axis=axis)
+        result = getattr(c, op)(status, axis=axis)
+        assert result.dtype == expected.dtype
+        assert_array_equal(result.to(result.device).numpy(), expected, strict=True)
+        assert_array_equal(c.sum(result).numpy(), expected.sum(), strict=True)
+
+
+def test_complex_number(c):
+    assert complex(c.sum(c.upload([1, 2j]))) == 1 + 2j
 
 
 def test_misuse_is_refused(c):
@@ -186,8 +215,6 @@ def test_misuse_is_refused(c):
         bool(r)
     with pytest.raises(solvent.InvalidArgument, match="expected a local array"):
         c.upload(r)
-    with pytest.raises(solvent.InvalidArgument, match=r"axis is \(\)"):
-        c.sum(r, axis=())
     with pytest.raises(TypeError, match="belongs to its client"):
         pickle.dumps(r)
 

@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from samples import assert_close, normal
 
 import solvent
 from solvent import Status
@@ -19,7 +20,22 @@ NEAR_SINGULAR = np.array([[1, 1], [1, 1 + 2**-52]])
 
 
 def test_result_dtype_is_numpys_for_every_pair_of_inputs(client):
-    dtypes = ["?", "i1", "u2", "i4", "i8", "u8", "f4", "f8", ">f4", ">f8", ">i4"]
+    dtypes = [
+        "?",
+        "i1",
+        "u2",
+        "i4",
+        "i8",
+        "u8",
+        "f4",
+        "f8",
+        "c8",
+        "c16",
+        ">f4",
+        ">f8",
+        ">i4",
+        ">c8",
+    ]
     for a_dtype, b_dtype in itertools.product(dtypes, repeat=2):
         a, b = A.astype(a_dtype), B.astype(b_dtype)
         assert_array_equal(client.solve(a, b), np.linalg.solve(a, b), strict=True)
@@ -57,7 +73,7 @@ def test_results_are_writable(client):
 @pytest.mark.parametrize(
     ("a", "b", "message"),
     [
-        (A, B * 1j, "b is complex128; complex"),
+        (A, B.astype(np.clongdouble), "b has dtype complex256"),
         (A.astype(np.float16), B, "a is float16"),
         (A.astype(np.longdouble), B, "a has dtype float128"),
         (A.astype(str), B, "a has dtype <U"),
@@ -112,6 +128,47 @@ def test_near_singular_system_warns_at_the_callers_line_and_returns_x(client):
         x = client.solve([A, NEAR_SINGULAR], [1, 1])
     assert [warning.filename for warning in caught] == [__file__]
     assert_array_equal(x, [[0, 1], [1, 0]])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", ">c16"])
+def test_positive_definite_reads_only_the_lower_triangle(client, rng, dtype):
+    root = normal(rng, (7, 5, 5), dtype)
+    a = (root @ root.conj().swapaxes(-1, -2) + 5 * np.eye(5)).astype(dtype)
+    b = normal(rng, 5, dtype)
+    lower = np.where(np.tri(5, dtype=bool), a, np.nan).astype(dtype)
+    assert_close(client.solve(lower, b, assume_a="pos"), np.linalg.solve(a, b))
+
+
+def test_indefinite_matrix_is_named(client):
+    with pytest.raises(solvent.LinAlgError, match=r"1 of 2 systems: \[1\] is NOT_POSITIVE_DEF"):
+        client.solve([[[4, 2], [2, 5]], [[1, 2], [2, 1]]], [1, 1], assume_a="pos")
+
+
+@pytest.mark.parametrize("assume_a", ["sym", None, ["pos"]])
+def test_unknown_kind_of_matrix_is_refused(client, assume_a):
+    with pytest.raises(solvent.InvalidArgument, match='expected "gen" or "pos"'):
+        client.solve(A, B, assume_a=assume_a)
+
+
+def test_diagnose_adds_figures_and_still_unpacks(client):
+    a = np.array([np.eye(2), SINGULAR], "f4")
+    plain, result = client.solve_ex(a, a[0]), client.solve_ex(a, a[0], diagnose=True)
+    assert (plain.backward_error, plain.rcond) == (None, None)
+    x, status = result
+    assert_array_equal(x, plain.x, strict=True)
+    assert status.tolist() == [Status.OK, Status.SINGULAR]
+    assert_array_equal(result.backward_error, np.array([0, np.nan]), strict=True)
+    assert_array_equal(result.rcond, np.array([1.0, 0]), strict=True)
+    assert type(client.solve_ex(A, B, diagnose=True).rcond) is np.float64
+
+
+def test_diagnose_warns_of_what_the_pivots_hide(client):
+    growing = np.eye(60) - np.tri(60, k=-1)  # Wilkinson's matrix.
+    growing[:, -1] = 1
+    b = np.cos(np.arange(60))
+    client.solve(growing, b)
+    with pytest.warns(solvent.NearSingularWarning):
+        client.solve(growing, b, diagnose=True)
 
 
 def test_status_matches_the_wire():

@@ -22,9 +22,10 @@ from solvent._errors import (
     ResourceExhausted,
     Unavailable,
 )
+from solvent._factorization import DeferredFactorization, Factorization
 from solvent._future import Future
 from solvent._job.graph import Deferred
-from solvent._ops.solve import SolveResult, Status
+from solvent._ops.status import SolveResult, Status
 from solvent._options import CallOptions, Priority
 from solvent._remote import RemoteArray
 from solvent._report import Report
@@ -39,8 +40,10 @@ __all__ = [
     "Client",
     "DeadlineExceeded",
     "Deferred",
+    "DeferredFactorization",
     "Device",
     "Error",
+    "Factorization",
     "Future",
     "InternalError",
     "InvalidArgument",

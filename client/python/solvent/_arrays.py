@@ -18,17 +18,36 @@ Dtype: TypeAlias = np.dtype[Any]
 
 FLOAT32: Dtype = np.dtype("<f4")
 FLOAT64: Dtype = np.dtype("<f8")
+COMPLEX64: Dtype = np.dtype("<c8")
+COMPLEX128: Dtype = np.dtype("<c16")
 UINT8: Dtype = np.dtype("u1")
+INT32: Dtype = np.dtype("<i4")
 INT64: Dtype = np.dtype("<i8")
 
 # What a server can hold.
 DTYPES = {
     array_pb2.DTYPE_FLOAT32: FLOAT32,
     array_pb2.DTYPE_FLOAT64: FLOAT64,
+    array_pb2.DTYPE_COMPLEX64: COMPLEX64,
+    array_pb2.DTYPE_COMPLEX128: COMPLEX128,
     array_pb2.DTYPE_UINT8: UINT8,
+    array_pb2.DTYPE_INT32: INT32,
     array_pb2.DTYPE_INT64: INT64,
 }
 DTYPE_CODES = {dtype: code for code, dtype in DTYPES.items()}
+
+# Every type that a caller may pass. Several of NumPy's C types may share a size.
+_WORKING_DTYPES: dict[type, Dtype] = {
+    np.float16: FLOAT32,
+    np.float32: FLOAT32,
+    np.float64: FLOAT64,
+    np.complex64: COMPLEX64,
+    np.complex128: COMPLEX128,
+    **{
+        np.dtype(code).type: INT32 if np.can_cast(code, INT32) else INT64
+        for code in "?" + np.typecodes["AllInteger"]
+    },
+}
 
 
 def is_real_number(value: object) -> bool:
@@ -36,8 +55,8 @@ def is_real_number(value: object) -> bool:
     return isinstance(value, numbers.Real)
 
 
-def as_real_array(name: str, value: ArrayLike) -> NDArray[Any]:
-    """`value` as an array of bools, integers or floats. An array is not copied."""
+def as_array(name: str, value: ArrayLike) -> NDArray[Any]:
+    """`value` as an array of bools or numbers. An array is not copied."""
     if np.ma.is_masked(value):
         # asarray would drop the mask, and the hidden elements would count.
         raise InvalidArgument(
@@ -48,16 +67,18 @@ def as_real_array(name: str, value: ArrayLike) -> NDArray[Any]:
     except ValueError as error:
         raise InvalidArgument(f"{name} is not an array: {error}", reason="BAD_SHAPE") from None
 
-    if array.dtype.kind == "c":
+    if array.dtype.type not in _WORKING_DTYPES:
         raise InvalidArgument(
-            f"{name} is {array.dtype.name}; complex numbers are not supported", reason="BAD_DTYPE"
-        )
-    if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
-        raise InvalidArgument(
-            f"{name} has dtype {array.dtype}; expected bools, integers or floats of up to 64 bits",
+            f"{name} has dtype {array.dtype}; expected bools, or integers, floats or complex "
+            "numbers whose parts have up to 64 bits",
             reason="BAD_DTYPE",
         )
     return array
+
+
+def working_dtype(dtype: Dtype) -> Dtype:
+    """The narrowest dtype of that kind that operations take. For uint64 it is int64."""
+    return _WORKING_DTYPES[dtype.type]
 
 
 def blocks(shape: Shape, start: int, stop: int) -> Iterator[tuple[slice, ...]]:

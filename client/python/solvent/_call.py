@@ -20,7 +20,7 @@ import types
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, NoReturn, ParamSpec, TypeVar
 
 import grpc
 from google.protobuf.message import Message
@@ -28,7 +28,7 @@ from google.protobuf.message import Message
 from solvent import _tuning
 from solvent._errors import InvalidArgument, cancelled
 from solvent._future import Future
-from solvent._options import Settings
+from solvent._options import CallOptions, Settings
 from solvent._report import Report
 from solvent._rpc.connection import Unary, was_refused
 from solvent._rpc.leases import Lease
@@ -58,6 +58,26 @@ class Call(abc.ABC, Generic[_T]):
 
     @abc.abstractmethod
     def start(self) -> Future[_T]: ...
+
+
+class Recorded(Call[_T]):
+    """A deferred operation. It sends nothing, and its result is already there."""
+
+    def __init__(self, result: _T, options: CallOptions) -> None:
+        if options:
+            raise TypeError(
+                f"got an unexpected keyword argument {next(iter(options))!r}; a chain is one job, "
+                "and its run() takes priority, device and progress"
+            )
+        self._result = result
+
+    def wait(self) -> _T:
+        return self._result
+
+    def start(self) -> NoReturn:
+        raise InvalidArgument(
+            "a chain's operations send nothing; submit its run instead", reason="BAD_OPTION"
+        )
 
 
 def blocking(

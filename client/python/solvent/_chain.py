@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from solvent._call import Call, blocking
+from solvent._call import Call, Recorded, blocking
 from solvent._errors import InvalidArgument
 from solvent._evaluate import evaluate
+from solvent._factorization import DeferredFactorization
 from solvent._job.graph import Deferred
-from solvent._ops.methods import Operations
-from solvent._ops.solve import SolveResult
+from solvent._methods import Operations
+from solvent._ops.status import SolveResult
 from solvent._options import CallOptions
 from solvent._rpc.session import Session
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_T = TypeVar("_T")
-_Result: TypeAlias = Deferred | SolveResult[Deferred]
+_Result: TypeAlias = Deferred | SolveResult[Deferred] | DeferredFactorization | tuple[Deferred, ...]
 
 
-class Chain(Operations[Deferred]):
+class Chain(Operations[Deferred, DeferredFactorization]):
     """The client's operations, deferred until `run`. Made by `Client.chain`.
 
     Each call checks its arguments and returns `Deferred`s, which later calls may take. Local
@@ -41,11 +41,11 @@ class Chain(Operations[Deferred]):
         """Runs the steps that `outputs` and `keep` need, as one job on one device.
 
         Returns:
-            The outputs as NumPy values, and then each of `keep` as a RemoteArray. One result
-            comes alone, and several as a tuple.
+            The outputs as NumPy values, and then each of `keep` as a RemoteArray or a
+            Factorization. One result comes alone, and several as a tuple.
 
         Raises:
-            LinAlgError: As a `solve` among those steps would have. Its warning is given too.
+            LinAlgError: As a solver among those steps would have. Its warning is given too.
         """
         kept = tuple(keep) if isinstance(keep, Sequence) else (keep,)
         if not outputs and not kept:
@@ -53,22 +53,4 @@ class Chain(Operations[Deferred]):
         return evaluate(self._session, self._session.settings.updated(options), outputs, kept)
 
     def _evaluate(self, result: object, options: CallOptions) -> Call[Any]:
-        if options:
-            raise TypeError(
-                f"got an unexpected keyword argument {next(iter(options))!r}; a chain is one job, "
-                "and its run() takes priority, device and progress"
-            )
-        return _Recorded(result)
-
-
-class _Recorded(Call[_T]):
-    def __init__(self, result: _T) -> None:
-        self._result = result
-
-    def wait(self) -> _T:
-        return self._result
-
-    def start(self) -> NoReturn:
-        raise InvalidArgument(
-            "a chain's operations send nothing; submit its run instead", reason="BAD_OPTION"
-        )
+        return Recorded(result, options)

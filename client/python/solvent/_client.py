@@ -17,9 +17,10 @@ from solvent._chain import Chain
 from solvent._device import Device, decode_device
 from solvent._errors import InvalidArgument
 from solvent._evaluate import evaluate_eagerly
+from solvent._factorization import Factorization
 from solvent._future import Future
 from solvent._job.calls import store_call
-from solvent._ops.methods import Operations
+from solvent._methods import Operations
 from solvent._ops.upload import upload_source
 from solvent._options import CallOptions, Priority, Settings
 from solvent._remote import RemoteArray
@@ -76,7 +77,7 @@ def connect(
     return Client(Session(address, timeout, int(connections), settings))
 
 
-class Client(Operations[Any]):
+class Client(Operations[Any, Factorization]):
     """A connection to a server, made by `connect`. Thread-safe, and a context manager.
 
     Each call sends its inputs and waits. It returns NumPy values or, if a RemoteArray is among
@@ -126,8 +127,8 @@ class Client(Operations[Any]):
 
         Args:
             x: A local array, in any layout.
-            dtype: float32, float64, int64 or uint8. By default the narrowest of x's kind that
-                holds it. Operations take only floats.
+            dtype: float32, float64, complex64, complex128, int32, int64 or uint8. By default
+                the narrowest of x's kind that holds it; for uint64, int64 if the values fit.
 
         Raises:
             ResourceExhausted: Resident arrays would pass their share of the device.

@@ -36,8 +36,10 @@ class Progress:
             self._erase()
 
     def expect(self, total_bytes: int) -> None:
-        """Corrects the total, before any bytes have moved."""
-        self._total_bytes = total_bytes
+        """Corrects the count of bytes that are still to move."""
+        with self._lock:
+            self._total_bytes = self._moved_bytes + total_bytes
+            self._erase()
 
     def moved(self, count: int) -> None:
         """Adds bytes sent or received. A negative count takes back those of a refused attempt."""

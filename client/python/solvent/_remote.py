@@ -33,9 +33,11 @@ class RemoteArray:
     # Without it, `ndarray + r` would quietly download r.
     __array_priority__ = 100
 
-    def __init__(self, session: Session, lease: Lease) -> None:
+    def __init__(self, session: Session, lease: Lease, dtype: Dtype | None = None) -> None:
         self._session = session
         self._lease = lease
+        # A result has NumPy's dtype, though the server may hold it in a wider one.
+        self._dtype = lease.dtype if dtype is None else dtype
 
     @property
     def shape(self) -> Shape:
@@ -43,7 +45,7 @@ class RemoteArray:
 
     @property
     def dtype(self) -> Dtype:
-        return self._lease.dtype
+        return self._dtype
 
     @property
     def ndim(self) -> int:
@@ -55,6 +57,7 @@ class RemoteArray:
 
     @property
     def nbytes(self) -> int:
+        """The memory that it takes on its device."""
         return self._lease.nbytes
 
     @property
@@ -66,14 +69,16 @@ class RemoteArray:
     def numpy(self, *, progress: bool | None = None) -> Call[NDArray[Any]]:
         """Downloads it, into a new array."""
         settings = self._session.settings.updated({"progress": progress})
-        return download_call(self._session, settings, self._lease)
+        return download_call(self._session, settings, self._lease, self._dtype)
 
     @blocking
     def to(self, device: str | Device, *, priority: Priority | None = None) -> Call[RemoteArray]:
         """A copy on `device`, made by the server. Each of the two is released by itself."""
         session = self._session
         settings = session.settings.updated({"device": device, "priority": priority})
-        return store_call(session, settings, self._lease, lambda copy: RemoteArray(session, copy))
+        return store_call(
+            session, settings, self._lease, lambda copy: RemoteArray(session, copy, self._dtype)
+        )
 
     def release(self) -> None:
         """Frees it, once the calls that already use it have ended. Releasing twice is harmless.
@@ -96,6 +101,9 @@ class RemoteArray:
 
     def __float__(self) -> float:
         return float(self._item())
+
+    def __complex__(self) -> complex:
+        return complex(self._item())
 
     def __int__(self) -> int:
         return int(self._item())

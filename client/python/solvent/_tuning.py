@@ -77,3 +77,7 @@ class Sizes:
             largest_job=max(pools),
             host_share=limits.max_queue_bytes // 2,
         )
+
+    def piece_goal(self, total_bytes: int, connections: int) -> int:
+        """A batch of a few pieces' size is cut finer, to use every connection."""
+        return min(max(total_bytes // connections, 2 * self.chunk), self.piece)

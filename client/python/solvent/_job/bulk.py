@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
+import dataclasses
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -11,62 +11,67 @@ from numpy.typing import NDArray
 
 from solvent import _tuning
 from solvent._errors import ResourceExhausted
-from solvent._job.cutting import Batched, Cut, Piece, cut, traffic
-from solvent._job.graph import Input, Local
+from solvent._job.graph import Deferred, Input, Local, Stages
 from solvent._job.job import Job, Results
+from solvent._job.pieces import Batch, Part, Pieces
+from solvent._job.ragged_pieces import ragged_pieces
+from solvent._job.temporaries import Temporaries
 from solvent._job.transfer import Transfer
 from solvent._report import Report, decode_report, merge_reports
 from solvent._rpc.leases import Lease
 
 
-def run_in_bulk(transfer: Transfer, job: Job) -> Results:
-    with contextlib.ExitStack() as temporaries:
-        return _BulkRun(transfer, job, temporaries).run()
+def run_in_bulk(transfer: Transfer, job: Job, *, owns_resident: bool = False) -> Results:
+    """With `owns_resident`, the resident inputs are the call's own, to copy to other devices."""
+    with Temporaries(transfer) as temporaries:
+        return _BulkRun(transfer, job, temporaries, owns_resident).run()
 
 
 class _BulkRun:
-    def __init__(self, transfer: Transfer, job: Job, temporaries: contextlib.ExitStack) -> None:
+    def __init__(
+        self, transfer: Transfer, job: Job, temporaries: Temporaries, owns_resident: bool
+    ) -> None:
         self._transfer = transfer
         self._job = job
         self._temporaries = temporaries
         self._sizes = transfer.session.sizes
+        self._connections = transfer.session.connection.most_channels
         self._local = {name: x for name, x in job.inputs.items() if isinstance(x, Local)}
-        self._batched = _batched_inputs(job)
+        self._resident = {name: x for name, x in job.inputs.items() if isinstance(x, Lease)}
+        self._is_placed = bool(transfer.settings.device or (self._resident and not owns_resident))
 
     def run(self) -> Results:
-        # Sent with every piece, these would be a large part of the traffic.
-        shared = [
-            name
-            for name, batched in self._batched.items()
-            if batched.is_shared and batched.unit_bytes > self._sizes.piece // 16
-        ]
-        pieces = self._cut(leaving_out=shared)
+        batch, shared, pieces = self._cut()
         self._require_fit(pieces, shared)
         self._job.verify()
         if pieces is None:
             return self._run_whole(self._large_inputs())
-        resident = self._create(shared)
-        if shared and not resident:
-            pieces = self._cut(leaving_out=())
-        return self._run_pieces(pieces, resident) if pieces else self._run_whole(())
 
-    def _cut(self, leaving_out: Collection[str]) -> Cut | None:
-        if not self._batched:
-            return None
         (step,) = self._job.steps
-        arrays = [batched for name, batched in self._batched.items() if name not in leaving_out]
-        arrays += [
-            Batched.of(output.shape, output.dtype.itemsize, len(output.shape) - len(step.batch))
-            for output in step.outputs
-        ]
-        # A batch of a few pieces' size is cut finer, to use every connection.
-        share = sum(array.bytes_in(step.batch) for array in arrays)
-        share //= self._transfer.session.connection.most_channels
-        goal = min(max(share, 2 * self._sizes.chunk), self._sizes.piece)
-        pieces = cut(step.batch, arrays, goal, self._sizes.largest_piece)
-        return pieces if pieces.piece_count > 1 else None
+        stages = step.stages if self._job.name(step.inputs[0]) in shared else None
+        if stages and (results := self._run_in_stages(stages(step))):
+            return results
+        uploaded = self._create(shared)
+        if batch and shared and not uploaded:
+            pieces = batch.pieces(uploaded=())
+        return self._run_pieces(pieces, uploaded) if pieces else self._run_whole(())
 
-    def _require_fit(self, pieces: Cut | None, shared: Collection[str]) -> None:
+    def _cut(self) -> tuple[Batch | None, Collection[str], Pieces | None]:
+        """The job's batch, the inputs to upload once for all its pieces, and those pieces."""
+        job = self._job
+        places = {self._transfer.settings.device, *(x.device for x in job.resident_inputs)} - {""}
+        # A chain is one request, and the server cannot join resident arrays. It would also copy
+        # a resident input from another device for each piece.
+        if len(job.steps) != 1 or job.keeps or len(places) > 1:
+            return None, (), None
+        if packing := job.steps[0].packing:
+            return None, (), ragged_pieces(job, packing, self._sizes, self._connections)
+        if batch := Batch.of(job, self._sizes, self._connections):
+            shared = batch.shared_inputs()
+            return batch, shared, batch.pieces(uploaded=shared)
+        return None, (), None
+
+    def _require_fit(self, pieces: Pieces | None, shared: Collection[str]) -> None:
         """Refuses what no device could hold, before anything is read or allocated for it."""
         if pieces is None:
             # The server may free a chain's inputs before it makes the outputs.
@@ -81,7 +86,7 @@ class _BulkRun:
             )
 
     def _large_inputs(self) -> list[str]:
-        if self._transfer.session.connection.most_channels == 1:
+        if self._connections == 1:
             return []
         return [name for name, x in self._local.items() if x.nbytes >= _tuning.STRIPED_INPUT_BYTES]
 
@@ -93,9 +98,10 @@ class _BulkRun:
             try:
                 response = self._transfer.run(job, job.inputs | striped, outputs)
             except ResourceExhausted as refusal:
-                if refusal.reason != "NO_ROOM":
+                if refusal.reason not in ("NO_ROOM", "RESIDENT_LIMIT"):
                     raise
-                # With its inputs in the stream, the job can wait for room, on any device.
+                # With its inputs in the stream, the job can wait for room, on any device, and
+                # they take none of the share that its results are to stay in.
                 self._temporaries.close()
         if response is None:
             response = self._transfer.run(job, job.inputs, outputs)
@@ -103,31 +109,47 @@ class _BulkRun:
         kept = {name: adopt(array) for name, array in response.kept.items()}
         return Results(outputs, kept, decode_report(response.report))
 
-    def _run_pieces(self, pieces: Cut, shared: Mapping[str, Lease]) -> Results:
+    def _run_in_stages(self, stages: Stages) -> Results | None:
+        """Does once what every piece would repeat. None if its results cannot be resident."""
+        job, transfer = self._job, self._transfer
+        made = [Deferred(stages.first, index) for index in range(len(stages.first.outputs))]
+        first_job = Job((), made)
+        try:
+            first = run_in_bulk(transfer, first_job)
+        except ResourceExhausted:
+            return None
+        kept = [self._temporaries.hold(first.kept[first_job.name(value)]) for value in made]
+
+        step = dataclasses.replace(stages.rest(kept), checks=job.steps[0].checks)
+        # Each job has one step, so their outputs have the same names.
+        rest_job = Job([Deferred(step, value._index) for value in job.fetch], ())
+        rest = run_in_bulk(transfer, rest_job, owns_resident=True)
+        return rest._replace(report=merge_reports([first.report, rest.report]))
+
+    def _run_pieces(self, pieces: Pieces, uploaded: Mapping[str, Lease]) -> Results:
         transfer, job = self._transfer, self._job
-        sent = {name: batched for name, batched in self._batched.items() if name not in shared}
         transfer.progress.expect(
-            traffic(pieces, list(sent.values()))
-            + sum(lease.nbytes for lease in shared.values())
+            pieces.sent_bytes
+            + sum(lease.nbytes for lease in uploaded.values())
             + job.fetched_bytes()
         )
         outputs = self._allocate_outputs()
         # A piece that is too large for the server to stage holds only a ring there.
         host_bytes = min(pieces.piece_bytes, self._sizes.largest_staged)
-        lanes = transfer.lanes(pieces.piece_count, host_bytes, _tuning.PIECES_PER_CONNECTION)
-        self._fill(shared)
-        copies = self._copy_to_other_devices(shared, lanes)
+        lanes = transfer.lanes(pieces.total, host_bytes, _tuning.PIECES_PER_CONNECTION)
+        self._fill(uploaded)
+        # A piece runs where its resident inputs are.
+        copies: list[Mapping[str, Lease]] = [{**self._resident, **uploaded}]
+        if copies[0] and not self._is_placed:
+            copies = self._temporaries.copies(copies[0], lanes)
         reports: list[Report] = []
 
-        def run_piece(lane: int, piece: Piece) -> None:
-            inputs: dict[str, Input] = dict(copies[lane % len(copies)])
-            for name, batched in sent.items():
-                whole = self._local[name]
-                inputs[name] = Local(np.asarray(whole.array[batched.part(piece)]), whole.dtype)
-            parts = {name: array[piece] for name, array in outputs.items()}
-            reports.append(decode_report(transfer.run(job, inputs, parts, is_piece=True).report))
+        def run_piece(lane: int, part: Part) -> None:
+            inputs: dict[str, Input] = {**copies[lane % len(copies)], **part.inputs}
+            views = {name: array[part.outputs[name]] for name, array in outputs.items()}
+            reports.append(decode_report(transfer.run(job, inputs, views, is_piece=True).report))
 
-        transfer.scope.spread(run_piece, pieces.pieces(), lanes)
+        transfer.scope.spread(run_piece, pieces.parts, lanes)
         return Results(outputs, {}, merge_reports(reports))
 
     def _allocate_outputs(self) -> dict[str, NDArray[Any]]:
@@ -139,64 +161,11 @@ class _BulkRun:
 
     def _create(self, names: Collection[str]) -> dict[str, Lease]:
         """Room for all these inputs on the job's device, or for none if it is refused."""
-        if not names:
-            return {}
-        borrowers = self._transfer.session.room.borrowers
-        self._temporaries.callback(borrowers.discard, self._transfer.scope)
-        borrowers.add(self._transfer.scope)
-
         device = self._transfer.settings.device
-        if not device and self._job.resident_inputs:
-            device = max(self._job.resident_inputs, key=lambda lease: lease.nbytes).device
-        created: dict[str, Lease] = {}
-        try:
-            for name in names:
-                created[name] = self._temporary(self._transfer.create(self._local[name], device))
-                device = created[name].device
-        except ResourceExhausted:
-            self._temporaries.close()
-            return {}
-        return created
+        if not device and self._resident:
+            device = max(self._resident.values(), key=lambda lease: lease.nbytes).device
+        return self._temporaries.create({name: self._local[name] for name in names}, device)
 
     def _fill(self, created: Mapping[str, Lease]) -> None:
         for name, lease in created.items():
             self._transfer.fill(lease, self._local[name])
-
-    def _copy_to_other_devices(
-        self, shared: Mapping[str, Lease], most: int
-    ) -> list[Mapping[str, Lease]]:
-        """`shared`, and a copy on each other device with room. A piece runs where its copy is."""
-        copies = [shared]
-        if not shared or self._transfer.settings.device:
-            return copies
-        home = next(iter(shared.values())).device
-        others = [device for device in self._transfer.session.device_names if device != home]
-        for device in others[: most - 1]:
-            with contextlib.suppress(ResourceExhausted):
-                copies.append(
-                    {
-                        name: self._temporary(self._transfer.copy(lease, device))
-                        for name, lease in shared.items()
-                    }
-                )
-        return copies
-
-    def _temporary(self, lease: Lease) -> Lease:
-        self._temporaries.callback(lease.release, self._transfer.scope)
-        return lease
-
-
-def _batched_inputs(job: Job) -> dict[str, Batched]:
-    """The inputs as parts of a batch, or nothing if the job cannot be cut.
-
-    A chain is one request, and the server can neither slice nor join resident arrays.
-    """
-    if len(job.steps) != 1 or job.keeps or job.resident_inputs or 0 in job.steps[0].batch:
-        return {}
-    (step,) = job.steps
-    inputs: dict[str, Batched] = {}
-    for operand, core_rank in zip(step.inputs, step.core_ranks, strict=True):
-        batched = Batched.of(operand.shape, operand.dtype.itemsize, core_rank)
-        if inputs.setdefault(job.name(operand), batched) != batched:
-            return {}  # One array in two roles that are cut differently.
-    return inputs

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from solvent._arrays import Dtype
 from solvent._call import Call, Outcome, StreamingCall, UnaryCall
 from solvent._job.bulk import run_in_bulk
 from solvent._job.graph import Local
@@ -64,6 +65,7 @@ def store_call(
         return job_call(session, settings, job, lambda results: present(results.kept[name]))
 
     def upload(transfer: Transfer) -> Outcome[_T]:
+        source.require_in_range()
         lease = transfer.create(source, settings.device)
         try:
             transfer.fill(lease, source)
@@ -75,10 +77,13 @@ def store_call(
     return _transfer_call(session, settings, source.nbytes, upload)
 
 
-def download_call(session: Session, settings: Settings, lease: Lease) -> Call[NDArray[Any]]:
-    return _transfer_call(
-        session, settings, lease.nbytes, lambda transfer: Outcome(transfer.download(lease)), [lease]
-    )
+def download_call(
+    session: Session, settings: Settings, lease: Lease, dtype: Dtype
+) -> Call[NDArray[Any]]:
+    def download(transfer: Transfer) -> Outcome[NDArray[Any]]:
+        return Outcome(transfer.download(lease, dtype))
+
+    return _transfer_call(session, settings, lease.nbytes, download, [lease])
 
 
 def _transfer_call(

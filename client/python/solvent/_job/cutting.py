@@ -34,6 +34,10 @@ class Batched(NamedTuple):
         """Whether every piece needs all of it."""
         return math.prod(self.axes) == 1
 
+    def aligned(self, batch: Shape) -> Shape:
+        """Its length along each axis of `batch`."""
+        return (1,) * (len(batch) - len(self.axes)) + self.axes
+
     def bytes_in(self, tile: Shape) -> int:
         return self.unit_bytes * math.prod(map(min, reversed(self.axes), reversed(tile)))
 
@@ -68,11 +72,18 @@ class Cut(NamedTuple):
         )
 
 
-def cut(batch: Shape, arrays: Sequence[Batched], goal_bytes: int, most_bytes: int) -> Cut:
+def cut(
+    batch: Shape,
+    arrays: Sequence[Batched],
+    goal_bytes: int,
+    most_bytes: int,
+    resident: Sequence[Batched] = (),
+) -> Cut:
     """Halves a batch that is not empty until a piece takes at most `goal_bytes`.
 
     Cutting an axis along which an input is broadcast sends that input again. So each halving is
     of the axis that costs least, and once all cost too much, it goes on only past `most_bytes`.
+    The server cannot slice the `resident` inputs, so their axes stay whole.
     """
 
     def tiled(tile: Shape) -> Cut:
@@ -81,6 +92,15 @@ def cut(batch: Shape, arrays: Sequence[Batched], goal_bytes: int, most_bytes: in
     def cost(option: Cut) -> int:
         return traffic(option, arrays)
 
+    free = [
+        axis
+        for axis in range(len(batch))
+        if all(array.aligned(batch)[axis] == 1 for array in resident)
+    ]
+    # A large operand that every piece repeats must not squeeze the rest down to single units.
+    smallest = tiled(tuple(1 if axis in free else length for axis, length in enumerate(batch)))
+    most_bytes = max(most_bytes, smallest.piece_bytes + most_bytes // 2)
+
     chosen = tiled(batch)
     allowance = _tuning.MOST_TRAFFIC * chosen.piece_bytes
     while chosen.piece_bytes > goal_bytes:
@@ -88,7 +108,7 @@ def cut(batch: Shape, arrays: Sequence[Batched], goal_bytes: int, most_bytes: in
         options = [
             tiled((*tile[:axis], -(-length // 2), *tile[axis + 1 :]))
             for axis, length in enumerate(tile)
-            if length > 1
+            if length > 1 and axis in free
         ]
         # On a tie the outermost axis wins, whose pieces are contiguous.
         best = min(options, key=cost, default=None)
@@ -102,7 +122,7 @@ def traffic(option: Cut, arrays: Sequence[Batched]) -> int:
     """The bytes of `arrays` that all the pieces move between them."""
     total = 0
     for array in arrays:
-        axes = (1,) * (len(option.batch) - len(array.axes)) + array.axes
+        axes = array.aligned(option.batch)
         total += array.unit_bytes * math.prod(
             own if own > 1 else -(-length // step)
             for own, length, step in zip(axes, option.batch, option.tile, strict=True)

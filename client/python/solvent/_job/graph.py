@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import enum
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
@@ -23,16 +24,36 @@ class Local:
 
     Attributes:
         origin: The id of what the caller passed, as a hint for finding an input used twice.
+        name: What the caller knows it as.
     """
 
-    __slots__ = ("array", "dtype", "nbytes", "origin", "shape")
+    __slots__ = ("array", "dtype", "name", "nbytes", "origin", "shape")
 
-    def __init__(self, array: NDArray[Any], dtype: Dtype, origin: int = 0) -> None:
+    def __init__(self, array: NDArray[Any], dtype: Dtype, origin: int = 0, name: str = "x") -> None:
         self.array = array
         self.shape: Shape = array.shape
         self.dtype = dtype
         self.nbytes = array.size * dtype.itemsize
         self.origin = origin
+        self.name = name
+
+    def require_in_range(self) -> None:
+        """Refuses integers that `dtype` cannot hold.
+
+        This may read every element. So it is called just before they are sent, and off the
+        caller's thread for a large future.
+        """
+        array, dtype = self.array, self.dtype
+        if dtype.kind in "fc" or not array.size or np.can_cast(array.dtype, dtype):
+            return
+        limits = np.iinfo(dtype)
+        for extreme in (int(array.max()), int(array.min())):
+            if not limits.min <= extreme <= limits.max:
+                raise InvalidArgument(
+                    f"{self.name} holds {extreme}, which is past the range of {dtype}, the dtype "
+                    "that it must have on the server; convert it to float to accept rounding",
+                    reason="INTEGER_OVERFLOW",
+                )
 
     def same_as(self, other: Local) -> bool:
         ours, theirs = self.array, other.array
@@ -51,6 +72,7 @@ class Output(NamedTuple):
     dtype: Dtype
     result_dtype: Dtype
     scalar: bool = False  # Whether the caller gets a NumPy scalar for an array of no axes.
+    split_at: NDArray[np.int64] | None = None  # Offsets, if the caller gets a list of its parts.
 
     @property
     def nbytes(self) -> int:
@@ -59,6 +81,30 @@ class Output(NamedTuple):
 
 # Raises, or returns a warning, for an output that is not all zeros.
 Check: TypeAlias = Callable[[NDArray[Any]], Warning | None]
+
+
+class Packed(enum.Enum):
+    """What the first axis of an array holds for each member of a ragged batch."""
+
+    ONE = enum.auto()
+    ROWS = enum.auto()  # As many entries as lie between its offsets.
+    MATRIX = enum.auto()  # The square of that.
+    OFFSETS = enum.auto()
+
+
+class Packing(NamedTuple):
+    """How the arrays of a step hold the members of a ragged batch."""
+
+    inputs: tuple[Packed, ...]
+    outputs: tuple[Packed, ...]
+
+
+class Stages(NamedTuple):
+    """A step in two: `first` reads only its first input, and `rest(kept)` finishes from what
+    that made, with the step's own outputs."""
+
+    first: Step
+    rest: Callable[[Sequence[Lease]], Step]
 
 
 @dataclass(eq=False, slots=True)
@@ -74,8 +120,12 @@ class Step:
         core_ranks: For each input, how many of its last axes must stay whole. The others
             broadcast to `batch`.
         checks: By index, outputs that the caller hears of only if they are not all zeros.
-        verify: A check of local inputs that reads their elements. It runs just before they are
-            sent, and off the caller's thread for a large future.
+        packing: For a ragged batch, which has no axes, what it may be cut along instead.
+        factors_first_input: Whether each piece would repeat the costly work on the first input.
+        stages: Makes the steps that would do that work only once.
+        private_inputs: How many of the first inputs are the parts of a factorisation, which do
+            not make the results resident.
+        is_conversion: Whether the client added it, to give an operand the dtype that is needed.
     """
 
     operation: operations_pb2.Step
@@ -84,7 +134,11 @@ class Step:
     batch: Shape
     core_ranks: tuple[int, ...]
     checks: Mapping[int, Check] = field(default_factory=dict)
-    verify: Callable[[], None] | None = None
+    packing: Packing | None = None
+    factors_first_input: bool = False
+    stages: Callable[[Step], Stages] | None = None
+    private_inputs: int = 0
+    is_conversion: bool = False
     serial: int = field(default_factory=itertools.count().__next__)  # Later than its inputs'.
 
 

@@ -27,6 +27,7 @@ class Job:
     """
 
     def __init__(self, fetch: Sequence[Deferred], keep: Sequence[Operand]) -> None:
+        self.fetch = fetch
         self.steps = _steps_behind((*fetch, *keep))
         self.inputs: dict[str, Input] = {}
         self.returned: dict[str, Output] = {}
@@ -40,7 +41,7 @@ class Job:
         fetched = {self.name(value): value._output for value in fetch}
         self.returned.update(fetched)
         self._outline.outputs.extend(fetched)
-        self._outline.checks.extend(self.checks)
+        self._outline.checks.extend([name for name in self.checks if name not in fetched])
         if keep:
             self._outline.keep.extend({self.name(value): None for value in keep})
             self._outline.idempotency_key = new_idempotency_key()
@@ -66,9 +67,9 @@ class Job:
         return sum([output.nbytes for output in self.returned.values()])
 
     def verify(self) -> None:
-        for step in self.steps:
-            if step.verify:
-                step.verify()
+        for value in self.inputs.values():
+            if isinstance(value, Local):
+                value.require_in_range()
 
     def request(
         self, inputs: Mapping[str, Input], settings: Settings, client_id: str, *, inline: bool

@@ -133,8 +133,8 @@ class Transfer:
         )
         return self.session.leases.adopt(response.kept[job.name(lease)])
 
-    def download(self, lease: Lease) -> NDArray[Any]:
-        array = np.empty(lease.shape, lease.dtype.type)
+    def download(self, lease: Lease, dtype: Dtype) -> NDArray[Any]:
+        array = np.empty(lease.shape, dtype.type)
         itemsize = lease.dtype.itemsize
 
         def read(first: int, last: int) -> None:

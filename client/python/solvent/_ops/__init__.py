@@ -1,1 +1,1 @@
-"""The operations: their rules for shapes and dtypes, and their public methods."""
+"""The operations: their rules for shapes and dtypes, and the steps that they become."""

@@ -1,25 +1,28 @@
-"""Reductions: NumPy's rules for axes and dtypes, on a server that takes one axis of floats."""
+"""Reductions: NumPy's rules for axes and dtypes."""
 
 from __future__ import annotations
 
 import functools
 import math
-import operator
 from typing import SupportsIndex, TypeAlias
 
 import numpy as np
 
-from solvent._arrays import FLOAT32, FLOAT64, INT64, Dtype, Shape, is_real_number
+from solvent._arrays import FLOAT64, INT64, Dtype, Shape, is_real_number, working_dtype
 from solvent._errors import InvalidArgument
 from solvent._job.graph import Deferred, Output, Step
-from solvent._ops.arguments import AnyArray, Argument
-from solvent._ops.integers import require_exact
+from solvent._ops.arguments import AnyArray, Argument, as_integer, normalize_axis
 from solvent.v1 import operations_pb2 as ops
 from solvent.v1 import reductions_pb2
 
 Axis: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
-_EXTREMES = (reductions_pb2.REDUCE_OP_MIN, reductions_pb2.REDUCE_OP_MAX)
+EXTREMES = (reductions_pb2.REDUCE_OP_MIN, reductions_pb2.REDUCE_OP_MAX)
+_TAKE_COMPLEX = (
+    reductions_pb2.REDUCE_OP_SUM,
+    reductions_pb2.REDUCE_OP_MEAN,
+    reductions_pb2.REDUCE_OP_NORM,
+)
 _INDICES = (reductions_pb2.REDUCE_OP_ARGMIN, reductions_pb2.REDUCE_OP_ARGMAX)
 _NORM_ORDERS: dict[float, reductions_pb2.NormOrder] = {
     1: reductions_pb2.NORM_ORDER_ONE,
@@ -37,26 +40,42 @@ def reduce(
     ddof: float = 0,
     norm: reductions_pb2.NormOrder = reductions_pb2.NORM_ORDER_UNSPECIFIED,
 ) -> Deferred:
-    if not is_real_number(ddof):
-        raise InvalidArgument(f"ddof is {ddof!r}; expected a number", reason="BAD_OPTION")
     x = Argument("x", array)
-    axes = _normalize_axes(axis, len(x.shape))
-    if not axes and x.shape:
-        # Reducing over no axes makes each element a set of its own.
-        if x.local is None:
-            raise InvalidArgument(
-                "axis is (); expected an axis, since x is not a local array", reason="BAD_OPTION"
-            )
-        x, axes, keepdims = Argument("x", x.local[..., np.newaxis]), (len(x.shape),), False
-
+    axes = _normalize_axes(axis, x)
     operation, dtype, result, batch = _plan(
-        op, x.shape, x.dtype, axes, bool(keepdims), float(ddof), norm
+        op, x.shape, x.dtype, axes, bool(keepdims), checked_ddof(ddof), norm
     )
     step = Step(operation, (x.operand(dtype),), (result,), batch, (len(x.shape) - len(batch),))
-    if x.local is not None and x.dtype.kind != "f":
-        summed_axes = axes if op == reductions_pb2.REDUCE_OP_SUM else None
-        step.verify = functools.partial(require_exact, x.local, summed_axes)
     return Deferred(step, 0)
+
+
+def reduction_dtypes(
+    op: reductions_pb2.ReduceOp, name: str, dtype: Dtype
+) -> tuple[Dtype, Dtype, Dtype]:
+    """The dtypes that the argument `name` is sent in, that the server makes, and NumPy's."""
+    sent, own = working_dtype(dtype), dtype.newbyteorder("=")
+    if dtype.kind == "c" and op not in _TAKE_COMPLEX:
+        raise InvalidArgument(
+            f"{name} is {own}; expected real numbers, since only sum, mean and norm take complex "
+            "ones",
+            reason="BAD_DTYPE",
+        )
+    if op in _INDICES:
+        return sent, INT64, np.dtype(np.intp)
+    if dtype.kind == "c" and op == reductions_pb2.REDUCE_OP_NORM:
+        real = np.finfo(own).dtype
+        return sent, working_dtype(real), real
+    if dtype.kind in "fc" or op in EXTREMES:
+        return sent, sent, own
+    if op == reductions_pb2.REDUCE_OP_SUM:
+        return sent, INT64, np.dtype(np.uint64 if dtype.kind == "u" else np.int64)
+    return FLOAT64 if own == np.uint64 else sent, FLOAT64, np.dtype(np.float64)
+
+
+def checked_ddof(ddof: float) -> float:
+    if not is_real_number(ddof):
+        raise InvalidArgument(f"ddof is {ddof!r}; expected a number", reason="BAD_OPTION")
+    return float(ddof)
 
 
 def norm_order(order: float) -> reductions_pb2.NormOrder:
@@ -78,67 +97,38 @@ def _plan(
     """The operation, the dtype that it runs in, its output and its batch."""
     whole = len(axes) == len(shape)
     options = reductions_pb2.ReduceOptions(
-        op=op, axes=() if whole else axes, keepdims=keepdims, ddof=ddof, ord=norm
+        op=op,
+        axes=() if whole else axes,
+        no_axes=not (axes or whole),
+        keepdims=keepdims,
+        ddof=ddof,
+        ord=norm,
     )
-    working = FLOAT32 if dtype.type in (np.float16, np.float32) else FLOAT64
+    sent, made, wanted = reduction_dtypes(op, "x", dtype)
     result_shape = _result_shape(shape, axes, keepdims)
-    computed = INT64 if op in _INDICES else working
-    result = Output(result_shape, computed, _result_dtype(op, dtype), scalar=not result_shape)
-    # Cutting the axes after the reduced one would change its stride, and so the bits.
-    return ops.Step(reduce=options), working, result, () if whole else shape[: axes[0]]
+    result = Output(result_shape, made, wanted, scalar=not result_shape)
+    # Cutting the axes after a reduced one would change its stride, and so the bits.
+    return ops.Step(reduce=options), sent, result, shape[: min(axes, default=len(shape))]
 
 
-def _normalize_axes(axis: Axis, ndim: int) -> tuple[int, ...]:
-    """The axes to reduce, counted from the first: none, one or all of them."""
+def _normalize_axes(axis: Axis, x: Argument) -> tuple[int, ...]:
+    """The axes to reduce, counted from the first."""
     if axis is None:
-        return tuple(range(ndim))
+        return tuple(range(len(x.shape)))
+    expected = "an integer, a tuple of them or None"
     if not isinstance(axis, tuple):
-        if ndim == 0 and _as_integer(axis) in (0, -1):  # As numpy.sum allows.
+        index = as_integer("axis", axis, expected)
+        if not x.shape and index in (0, -1):  # As numpy.sum allows.
             return ()
-        axis = (axis,)
+        return (normalize_axis(index, x),)
 
-    axes = tuple(_normalize_axis(one, ndim) for one in axis)
+    axes = tuple(normalize_axis(as_integer("axis", one, expected), x) for one in axis)
     if len(set(axes)) < len(axes):
         raise InvalidArgument(f"axis {axis} names an axis twice", reason="BAD_OPTION")
-    if 1 < len(axes) < ndim:
-        raise InvalidArgument(
-            f"axis {axis} names several of x's {ndim} axes; expected one axis or all of them",
-            reason="BAD_OPTION",
-        )
     return axes
-
-
-def _normalize_axis(axis: SupportsIndex, ndim: int) -> int:
-    index = _as_integer(axis)
-    if not -ndim <= index < ndim:
-        raise InvalidArgument(
-            f"axis {index} is out of range for x of dimension {ndim}", reason="BAD_OPTION"
-        )
-    return index % ndim
-
-
-def _as_integer(axis: SupportsIndex) -> int:
-    try:
-        if not isinstance(axis, bool):
-            return operator.index(axis)
-    except TypeError:
-        pass
-    raise InvalidArgument(
-        f"axis is {axis!r}; expected an integer, a tuple of them or None", reason="BAD_OPTION"
-    )
 
 
 def _result_shape(shape: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
     if keepdims:
         return tuple(1 if axis in axes else length for axis, length in enumerate(shape))
     return tuple(length for axis, length in enumerate(shape) if axis not in axes)
-
-
-def _result_dtype(op: reductions_pb2.ReduceOp, dtype: Dtype) -> Dtype:
-    if op in _INDICES:
-        return np.dtype(np.intp)
-    if dtype.kind == "f" or op in _EXTREMES:
-        return dtype.newbyteorder("=")
-    if op == reductions_pb2.REDUCE_OP_SUM:
-        return np.dtype(np.uint64 if dtype.kind == "u" else np.int64)
-    return np.dtype(np.float64)

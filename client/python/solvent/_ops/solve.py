@@ -1,138 +1,136 @@
-"""Linear solves: their shapes and dtype, and what their statuses mean to a caller."""
+"""Square systems: solved at once, or factored and solved later."""
 
 from __future__ import annotations
 
-import enum
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+import functools
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from solvent._arrays import FLOAT32, FLOAT64, UINT8, Dtype, Shape
-from solvent._errors import InvalidArgument, LinAlgError, NearSingularWarning
-from solvent._job.graph import Deferred, Output, Step
+from solvent._arrays import FLOAT64, INT32, UINT8, Dtype, Shape
+from solvent._errors import InvalidArgument
+from solvent._job.graph import Operand, Output, Stages, Step
 from solvent._ops.arguments import AnyArray, Argument
-from solvent._report import Report
+from solvent._ops.systems import (
+    require_square,
+    solvable_dtype,
+    solver_dtype,
+    solver_outputs,
+    system_shapes,
+)
 from solvent.v1 import operations_pb2 as ops
 from solvent.v1 import solvers_pb2
 
-_Array = TypeVar("_Array")
+MatrixKind: TypeAlias = Literal["gen", "pos"]
 
-_SOLVE = ops.Step(solve=solvers_pb2.SolveOptions())
-_MOST_SYSTEMS_NAMED = 5
-
-
-class Status(enum.IntEnum):
-    """How one system of a batch fared. Past NEAR_SINGULAR, its x is NaN."""
-
-    OK = 0
-    NEAR_SINGULAR = 1
-    SINGULAR = 2
-    NOT_POSITIVE_DEFINITE = 3
-    RANK_DEFICIENT = 4
-    NON_FINITE = 5
+_KINDS = {
+    "gen": solvers_pb2.MATRIX_KIND_GENERAL,
+    "pos": solvers_pb2.MATRIX_KIND_POSITIVE_DEFINITE,
+}
+_SOLVE_FACTORED = ops.Step(solve_factored=solvers_pb2.SolveFactoredOptions())
+# The int32s that the server's pivots take for each row.
+_PIVOT_WIDTH = 4
+# Up to this order a solve promises its bits, which two stages might change.
+_LARGEST_FUSED_ORDER = 128
 
 
-# Not a named tuple, so that it can gain attributes and still unpack into two.
-@dataclass(frozen=True, eq=False)
-class SolveResult(Generic[_Array]):
-    """What `solve_ex` returns. Unpacks as `x, status`.
-
-    Attributes:
-        x: The solutions; all NaN for a system that failed.
-        status: The `Status` of every system, as uint8 in the batch's shape.
-        report: Where it ran and how long it took; None while it is deferred.
-    """
-
-    x: _Array
-    status: _Array
-    report: Report | None = None
-
-    def __iter__(self) -> Iterator[_Array]:
-        return iter((self.x, self.status))
-
-
-def solve(a: AnyArray, b: AnyArray) -> Deferred:
-    step = _solve_step(Argument("a", a), Argument("b", b))
-    step.checks = {1: check_statuses}
-    return Deferred(step, 0)
-
-
-def solve_ex(a: AnyArray, b: AnyArray) -> SolveResult[Deferred]:
-    step = _solve_step(Argument("a", a), Argument("b", b))
-    return SolveResult(Deferred(step, 0), Deferred(step, 1))
-
-
-def check_statuses(status: NDArray[np.uint8]) -> Warning | None:
-    worst = status.max(initial=Status.OK)
-    if worst > Status.NEAR_SINGULAR:
-        raise LinAlgError(
-            f"cannot solve {_name_systems(status, status > Status.NEAR_SINGULAR)}; "
-            "solve_ex returns statuses instead of raising",
-            status=status,
-        )
-    if worst == Status.NEAR_SINGULAR:
-        doubtful = _name_systems(status, status == Status.NEAR_SINGULAR)
-        return NearSingularWarning(f"x may be inaccurate for {doubtful}")
-    return None
-
-
-def _solve_step(a: Argument, b: Argument) -> Step:
-    dtype = np.promote_types(_working_dtype(a), _working_dtype(b))
-    b_rank = 1 if len(b.shape) == 1 else 2
-    batch = _batch_shape(a.shape, b.shape, b_rank)
+def solve_step(matrices: AnyArray, rhs: AnyArray, assume_a: MatrixKind, diagnose: bool) -> Step:
+    kind = matrix_kind(assume_a)
+    a, b = Argument("a", matrices), Argument("b", rhs)
+    dtype = solver_dtype(a, b)
+    operation, outputs, batch, x_core = _plan(a.shape, b.shape, dtype, kind, bool(diagnose))
     return Step(
-        _SOLVE,
+        operation,
         inputs=(a.operand(dtype), b.operand(dtype)),
-        outputs=(Output(batch + b.shape[-b_rank:], dtype, dtype), Output(batch, UINT8, UINT8)),
+        outputs=outputs,
         batch=batch,
-        core_ranks=(2, b_rank),
+        core_ranks=(2, len(x_core)),
+        factors_first_input=True,
+        # Diagnosing needs the matrix itself.
+        stages=None if diagnose or x_core[0] <= _LARGEST_FUSED_ORDER else _factor_then_solve,
     )
 
 
-def _working_dtype(array: Argument) -> Dtype:
-    """As in numpy.linalg: even the narrowest integers count as float64."""
-    if array.dtype.type is np.float16:
+def factor_step(matrices: AnyArray, assume_a: MatrixKind) -> Step:
+    kind = matrix_kind(assume_a)
+    a = Argument("a", matrices)
+    dtype = solver_dtype(a)
+    require_square(a.shape)
+    return _factor(a.operand(dtype), kind)
+
+
+def solve_factored_step(parts: Sequence[Operand], rhs: AnyArray) -> Step:
+    """Solves with the three `parts` that a factor step made."""
+    b, factors = Argument("b", rhs), parts[0]
+    _require_no_wider(b, factors.dtype)
+    batch, x_core = system_shapes(factors.shape, b.shape)
+    return _solve_factored(parts, b.operand(factors.dtype), batch, x_core)
+
+
+def matrix_kind(assume_a: str) -> solvers_pb2.MatrixKind:
+    if not isinstance(assume_a, str) or assume_a not in _KINDS:
         raise InvalidArgument(
-            f"{array.name} is float16, which cannot be solved in; convert it to float32",
+            f'assume_a is {assume_a!r}; expected "gen" or "pos"', reason="BAD_OPTION"
+        )
+    return _KINDS[assume_a]
+
+
+@functools.lru_cache(maxsize=256)  # Loops of small calls repeat themselves.
+def _plan(
+    a: Shape, b: Shape, dtype: Dtype, kind: solvers_pb2.MatrixKind, diagnose: bool
+) -> tuple[ops.Step, tuple[Output, ...], Shape, Shape]:
+    """A solve's operation, its outputs, its batch and the shape of one system's x."""
+    require_square(a)
+    batch, x_core = system_shapes(a, b)
+    outputs = solver_outputs(batch, x_core, dtype)
+    if diagnose:
+        outputs += 2 * (Output(batch, FLOAT64, FLOAT64, scalar=not batch),)
+    options = solvers_pb2.SolveOptions(assume_a=kind, diagnose=diagnose)
+    return ops.Step(solve=options), outputs, batch, x_core
+
+
+def _factor(a: Operand, kind: solvers_pb2.MatrixKind) -> Step:
+    outputs = (
+        Output(a.shape, a.dtype, a.dtype),
+        Output((*a.shape[:-1], _PIVOT_WIDTH), INT32, INT32),
+        Output(a.shape[:-2], UINT8, UINT8),
+    )
+    operation = ops.Step(factor=solvers_pb2.FactorOptions(assume_a=kind))
+    return Step(operation, (a,), outputs, batch=a.shape[:-2], core_ranks=(2,))
+
+
+def _solve_factored(parts: Sequence[Operand], b: Operand, batch: Shape, x_core: Shape) -> Step:
+    return Step(
+        _SOLVE_FACTORED,
+        inputs=(*parts, b),
+        outputs=solver_outputs(batch, x_core, parts[0].dtype),
+        batch=batch,
+        core_ranks=(2, 2, 0, len(x_core)),
+        private_inputs=len(parts),
+    )
+
+
+def _factor_then_solve(solve: Step) -> Stages:
+    a, b = solve.inputs
+    x_core = solve.outputs[0].shape[len(solve.batch) :]
+    return Stages(
+        _factor(a, solve.operation.solve.assume_a),
+        lambda parts: _solve_factored(parts, b, solve.batch, x_core),
+    )
+
+
+def _require_no_wider(b: Argument, factored: Dtype) -> None:
+    """x would have the wider dtype, and the factors cannot give what that promises."""
+    needed = np.promote_types(factored, solvable_dtype(b.name, b.dtype))
+    if needed != factored:
+        remedy = (
+            "solve for b's real and imaginary parts apart"
+            if needed.kind != factored.kind
+            else f"convert b to {factored}"
+        )
+        raise InvalidArgument(
+            f"b is {b.dtype.name}, which calls for a solve in {needed}, but a was factored in "
+            f"{factored}; {remedy}, or factor a as {needed}",
             reason="BAD_DTYPE",
         )
-    return FLOAT32 if array.dtype.type is np.float32 else FLOAT64
-
-
-def _batch_shape(a: Shape, b: Shape, b_rank: int) -> Shape:
-    if len(a) < 2 or a[-1] != a[-2]:
-        raise InvalidArgument(
-            f"a has shape {list(a)}; expected square matrices, [..., n, n]", reason="BAD_SHAPE"
-        )
-    if not b or b[-b_rank] != a[-1]:
-        raise InvalidArgument(
-            f"b has shape {list(b)}; expected [{a[-1]}] or [..., {a[-1]}, k], since a has shape "
-            f"{list(a)}",
-            reason="BAD_SHAPE",
-        )
-    if len(b) <= 2 or a[:-2] == b[:-2]:
-        return a[:-2]
-    try:
-        return np.broadcast_shapes(a[:-2], b[:-2])
-    except ValueError:
-        raise InvalidArgument(
-            f"b has shape {list(b)}; expected leading axes that broadcast with {list(a[:-2])}, "
-            f"since a has shape {list(a)}",
-            reason="BAD_SHAPE",
-        ) from None
-
-
-def _name_systems(status: NDArray[np.uint8], chosen: NDArray[np.bool_]) -> str:
-    if status.ndim == 0:
-        return f"the system: it is {Status(int(status)).name}"
-    indices = np.argwhere(chosen)
-    names = [
-        f"{index.tolist()} is {Status(int(status[tuple(index)])).name}"
-        for index in indices[:_MOST_SYSTEMS_NAMED]
-    ]
-    if len(indices) > len(names):
-        names.append(f"and {len(indices) - len(names)} more")
-    return f"{len(indices)} of {status.size} systems: {', '.join(names)}"

@@ -5,10 +5,13 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from solvent._arrays import DTYPE_CODES, FLOAT32, FLOAT64, INT64, UINT8, Dtype, as_real_array
+from solvent._arrays import DTYPE_CODES, UINT8, Dtype, as_array, working_dtype
 from solvent._errors import InvalidArgument
 from solvent._job.graph import Deferred, Local
 from solvent._remote import RemoteArray
+
+# Integers, real numbers and complex numbers: each kind includes those before it.
+_KINDS = {"b": 0, "u": 0, "i": 0, "f": 1, "c": 2}
 
 
 def upload_source(x: ArrayLike, dtype: DTypeLike | None) -> Local:
@@ -18,21 +21,18 @@ def upload_source(x: ArrayLike, dtype: DTypeLike | None) -> Local:
             "run(keep=...) keeps a result",
             reason="BAD_OPTION",
         )
-    array = as_real_array("x", x)
-    stored = _widened(array.dtype) if dtype is None else _requested(dtype)
-    if stored.kind != "f" and not np.can_cast(array.dtype, stored):
+    array = as_array("x", x)
+    if dtype is None:
+        return Local(
+            array, UINT8 if np.can_cast(array.dtype, UINT8) else working_dtype(array.dtype)
+        )
+    stored = _requested(dtype)
+    if _KINDS[stored.kind] < _KINDS[array.dtype.kind]:
         raise InvalidArgument(
-            f"x is {array.dtype}, which {stored} cannot hold in general; convert it first, or "
-            "pass dtype=float",
+            f"x is {array.dtype}, which {stored} cannot hold in general; convert it first",
             reason="BAD_DTYPE",
         )
     return Local(array, stored)
-
-
-def _widened(dtype: Dtype) -> Dtype:
-    if dtype.kind == "f":
-        return FLOAT64 if dtype.itemsize == 8 else FLOAT32
-    return UINT8 if np.can_cast(dtype, UINT8) else INT64
 
 
 def _requested(dtype: DTypeLike) -> Dtype:

@@ -1,18 +1,16 @@
-"""The public method of each operation. Clients and chains both inherit them.
-
-To add an operation, write a function that returns its `Deferred`s, as `solve.py` does, and a
-method here. It then works eagerly, on resident arrays, in chains, as a future and at any size.
-"""
+"""The reductions."""
 
 from __future__ import annotations
 
-import abc
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, SupportsIndex, TypeVar
 
 from solvent._call import Call, blocking
+from solvent._methods.base import Evaluator
 from solvent._ops.arguments import AnyArray
 from solvent._ops.reduce import Axis, norm_order, reduce
-from solvent._ops.solve import SolveResult, solve, solve_ex
+from solvent._ops.segments import Reduction, segment_reduce
+from solvent._ops.topk import topk
+from solvent._ops.vecdot import vecdot
 from solvent._options import CallOptions
 from solvent.v1 import reductions_pb2
 
@@ -22,38 +20,8 @@ if TYPE_CHECKING:
 _Array = TypeVar("_Array")
 
 
-class Operations(abc.ABC, Generic[_Array]):
-    """A reduction's `axis` is one axis, or None or a tuple of them all; its dtype is NumPy's."""
-
-    @abc.abstractmethod
-    def _evaluate(self, result: object, options: CallOptions) -> Call[Any]:
-        """What the caller gets for an operation's deferred `result`."""
-
-    @blocking
-    def solve(self, a: AnyArray, b: AnyArray, **options: Unpack[CallOptions]) -> Call[_Array]:
-        """Solves `a @ x = b` for each system of a batch, like `numpy.linalg.solve`.
-
-        Args:
-            a: The matrices, [..., n, n].
-            b: One vector [n], or matrices [..., n, k] whose leading axes broadcast with a's.
-
-        Returns:
-            x: float32 if both inputs are, and otherwise float64.
-
-        Raises:
-            LinAlgError: A system is singular, or its a, b or x is not finite.
-
-        Warns:
-            NearSingularWarning: A pivot was tiny.
-        """
-        return self._evaluate(solve(a, b), options)
-
-    @blocking
-    def solve_ex(
-        self, a: AnyArray, b: AnyArray, **options: Unpack[CallOptions]
-    ) -> Call[SolveResult[_Array]]:
-        """Like `solve`, but returns `x, status` and neither raises nor warns for a bad system."""
-        return self._evaluate(solve_ex(a, b), options)
+class Reductions(Evaluator, Generic[_Array]):
+    """A reduction's `axis` is an axis, a tuple of them, or None for all. Its dtype is NumPy's."""
 
     @blocking
     def sum(
@@ -170,3 +138,54 @@ class Operations(abc.ABC, Generic[_Array]):
         """The vector norm of order 1, 2 or inf, like `numpy.linalg.vector_norm`."""
         result = reduce(reductions_pb2.REDUCE_OP_NORM, x, axis, keepdims, norm=norm_order(ord))
         return self._evaluate(result, options)
+
+    @blocking
+    def vecdot(
+        self, x: AnyArray, y: AnyArray, *, axis: SupportsIndex = -1, **options: Unpack[CallOptions]
+    ) -> Call[_Array]:
+        """The sum of `conj(x) * y` along `axis`, like `numpy.vecdot`. The other axes broadcast.
+
+        For integers it has the dtype of their sum, and is exact or raises InvalidArgument.
+        """
+        return self._evaluate(vecdot(x, y, axis), options)
+
+    @blocking
+    def topk(
+        self,
+        x: AnyArray,
+        k: SupportsIndex,
+        *,
+        axis: SupportsIndex = -1,
+        largest: bool = True,
+        **options: Unpack[CallOptions],
+    ) -> Call[tuple[_Array, _Array]]:
+        """The `k` greatest, or least, elements along `axis`, best first, and their indices.
+
+        Ties go to the lower index, and NaN ranks last.
+        """
+        return self._evaluate(topk(x, k, axis, largest), options)
+
+    @blocking
+    def segment_reduce(
+        self,
+        op: Reduction,
+        values: AnyArray,
+        offsets: AnyArray,
+        *,
+        ddof: float = 0,
+        ord: float | None = None,
+        **options: Unpack[CallOptions],
+    ) -> Call[_Array]:
+        """Reduces each `values[offsets[i]:offsets[i + 1]]`. An index is relative to its segment.
+
+        An empty segment has a sum and norm of 0 and an index of -1. All else is NaN, except that
+        the min and max of integers are the greatest and least values of the result's dtype.
+
+        Args:
+            op: The name of a reduction, such as "sum" or "argmin".
+            values: A vector.
+            offsets: [segments + 1] integers that never decrease, from 0 to `len(values)` at most.
+            ddof: For "var" and "std".
+            ord: For "norm": 1, 2 (the default) or inf.
+        """
+        return self._evaluate(segment_reduce(op, values, offsets, ddof, ord), options)
