@@ -3,13 +3,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstdint>
-#include <limits>
 
 #include <absl/status/status.h>
 #include <absl/strings/str_cat.h>
 
+#include "kernels/core/scalar.h"
+
 namespace solvent::bench {
+
+inline long double Widened(double value) { return value; }
+template <typename R>
+std::complex<long double> Widened(kernels::Complex<R> value) {
+  return {value.re, value.im};
+}
 
 // Checks |b - Ax| <= 4 n eps (|A||x| + |b|), in the infinity norm, for each of
 // `count` row-major systems with one right-hand side.
@@ -23,20 +31,20 @@ absl::Status CheckSolutions(const T* a, const T* b, const T* x, int n,
     double x_norm = 0;
     bool finite = true;
     for (int i = 0; i < n; ++i, a += n) {
-      long double row_residual = b[i];
+      auto row_residual = Widened(b[i]);
       double row_sum = 0;
       for (int j = 0; j < n; ++j) {
-        row_residual -= static_cast<long double>(a[j]) * x[j];
-        row_sum += std::fabs(a[j]);
+        row_residual -= Widened(a[j]) * Widened(x[j]);
+        row_sum += kernels::Abs(a[j]);
       }
-      finite = finite && std::isfinite(x[i]);
-      residual = std::max<double>(residual, std::fabs(row_residual));
+      finite = finite && std::isfinite(kernels::Abs1(x[i]));
+      residual = std::max<double>(residual, std::abs(row_residual));
       a_norm = std::max(a_norm, row_sum);
-      b_norm = std::max<double>(b_norm, std::fabs(b[i]));
-      x_norm = std::max<double>(x_norm, std::fabs(x[i]));
+      b_norm = std::max<double>(b_norm, kernels::Abs(b[i]));
+      x_norm = std::max<double>(x_norm, kernels::Abs(x[i]));
     }
     const double error = residual / (a_norm * x_norm + b_norm);
-    if (!finite || error > 4 * n * std::numeric_limits<T>::epsilon()) {
+    if (!finite || error > 4 * n * kernels::kEpsilon<T>) {
       return absl::InternalError(
           absl::StrCat("system ", system, " is wrong: ",
                        finite ? absl::StrCat("its backward error is ", error)

@@ -19,7 +19,7 @@ using kernels::DeviceSpan;
 using Event = server::Handle<cudaEvent_t, cudaEventDestroy>;
 
 // Holds the inputs and results of the largest case, to check them.
-constexpr int64_t kHostBytes = int64_t{3} << 30;
+constexpr int64_t kHostBytes = int64_t{4} << 30;
 constexpr int kWarmUps = 3;
 constexpr int kRepetitions = 21;
 

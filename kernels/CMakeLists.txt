@@ -8,9 +8,12 @@ if(SOLVENT_HAS_CUDA)
     DEPS solvent_kernels_core CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 endif()
 
+# What the solvers of square systems share.
+add_subdirectory(dense)
+
 # The operations. Each folder is the target solvent_kernels_FOLDER.
 add_library(solvent_kernels INTERFACE)
-foreach(operation solve ragged tridiagonal lstsq reduce segments vecdot topk cast)
+foreach(operation solve factor diagnose ragged tridiagonal lstsq reduce segments vecdot topk cast)
   add_subdirectory(${operation})
   target_link_libraries(solvent_kernels INTERFACE solvent_kernels_${operation})
 endforeach()

@@ -11,6 +11,13 @@
 #define SOLVENT_PORTABLE inline
 #endif
 
+// For a loop over an array that a GPU is to keep in registers.
+#ifdef __CUDA_ARCH__
+#define SOLVENT_UNROLL _Pragma("unroll")
+#else
+#define SOLVENT_UNROLL
+#endif
+
 namespace solvent::kernels {
 
 SOLVENT_PORTABLE constexpr int64_t CeilDiv(int64_t value, int64_t divisor) {

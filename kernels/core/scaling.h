@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 
 #include "kernels/core/portable.h"
@@ -82,6 +83,15 @@ struct RowScale {
   SOLVENT_PORTABLE void Include(T value) {
     peak = std::max(peak, MagnitudeOf(value));
     floor = value == T{} ? floor : std::min(floor, MagnitudeOf(value));
+  }
+
+  // For a positive definite matrix, whose row and column both get `shift`. The
+  // peak is then the diagonal entry, with the column's shift applied.
+  static SOLVENT_PORTABLE RowScale OfDiagonal(RealOf<T> diagonal) {
+    const int top = F::Exponent(MagnitudeOf(diagonal));
+    const int shift = std::abs(top) > F::kSafeRange ? -top / 2 : 0;
+    return {.peak = MagnitudeOf(diagonal * F::PowerOfTwo(shift)),
+            .shift = shift};
   }
 
   // Whether the row asks for neither a shift nor a lift.

@@ -76,6 +76,24 @@ SOLVENT_PORTABLE uint8_t StatusByte(Findings findings) {
   return static_cast<uint8_t>(status);
 }
 
+// Findings that give that status.
+SOLVENT_PORTABLE Findings FindingsOf(uint8_t status) {
+  switch (static_cast<SystemStatus>(status)) {
+    case SystemStatus::kOk:
+      return 0;
+    case SystemStatus::kNearSingular:
+      return kSmallPivot;
+    case SystemStatus::kSingular:
+      return kZeroPivot;
+    case SystemStatus::kNotPositiveDefinite:
+      return kNonPositivePivot;
+    case SystemStatus::kRankDeficient:
+      return kLowRank;
+    default:
+      return kNonFiniteInput;
+  }
+}
+
 }  // namespace solvent::kernels
 
 #endif  // SOLVENT_KERNELS_CORE_STATUS_H_

@@ -8,6 +8,9 @@
 #ifndef SOLVENT_KERNELS_CORE_TEAM_H_
 #define SOLVENT_KERNELS_CORE_TEAM_H_
 
+#include <cmath>
+#include <type_traits>
+
 #include "kernels/core/portable.h"
 
 namespace solvent::kernels {
@@ -44,7 +47,11 @@ inline constexpr int kGridTeamBytes = 32 << 10;
 struct Greater {
   template <typename T>
   SOLVENT_PORTABLE T operator()(T x, T y) const {
-    return y > x || !(x >= T{}) ? y : x;
+    if constexpr (std::is_floating_point_v<T>) {
+      return std::fmax(x, y);
+    } else {
+      return y > x ? y : x;
+    }
   }
 };
 

@@ -114,6 +114,8 @@ class GridTeam : public WarpTeam {
   // spread too.
   __device__ int warp() const { return block_.warp() * gridDim.x + blockIdx.x; }
 
+  __device__ BlockTeam& OwnBlock() { return block_; }
+
   __device__ void Sync() { cooperative_groups::this_grid().sync(); }
 
   template <typename T, typename Combine>

@@ -1,10 +1,8 @@
-// A file for each dtype, so that the unrolled kernels compile in parallel.
-
 #include "kernels/solve/fused.cuh"
 
 namespace solvent::kernels {
 
-template absl::Status EnqueueFused<double>(const SolvePlan&, const CudaContext&,
-                                           UnitRange, const Operands&);
+template absl::Status EnqueueFused(const CudaContext&, Method,
+                                   const Systems<double>&);
 
 }  // namespace solvent::kernels

@@ -52,9 +52,9 @@ def test_batches_of_large_systems(client, rng, dtype, count, n, k):
 
 
 def test_batch_too_large_to_factor_at_once(client, rng):
-    # A GPU factors copies of the matrices, 256 MiB at a time. Broadcasting keeps the request small.
-    a = random_matrices(rng, (3, 1), 64, "float64")
-    solve_and_check(client, a, rng.uniform(-1, 1, (2801, 64, 1)))
+    # A GPU factors copies of the matrices, 256 MiB at a time.
+    a = np.tile(random_matrices(rng, (7,), 129, "float64"), (301, 1, 1))
+    solve_and_check(client, a, rng.uniform(-1, 1, (len(a), 129, 1)))
 
 
 def test_one_very_large_system(client, rng, dtype):

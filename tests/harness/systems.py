@@ -2,9 +2,40 @@
 
 import numpy as np
 
+from harness.stub import run_step
+
 # A GPU works on smaller jobs in place, in pinned host memory, and copies larger ones to its own.
 # Only there can compute-sanitizer see an overrun.
 IN_PLACE_BYTES = 64 * 1024
+
+
+INEXACT_DTYPES = ["float32", "float64", "complex64", "complex128"]
+POSITIVE = "MATRIX_KIND_POSITIVE_DEFINITE"
+
+
+def normal(rng, shape, dtype):
+    """Gaussian entries, complex if `dtype` is."""
+    values = rng.standard_normal(shape)
+    if np.dtype(dtype).kind == "c":
+        values = values + 1j * rng.standard_normal(shape)
+    return np.asarray(values, dtype)
+
+
+def adjoint(a):
+    return a.conj().swapaxes(-1, -2)
+
+
+def conditioned(rng, batch, n, dtype, condition, positive=False):
+    """Matrices whose singular values fall evenly, in logarithm, from 1 to 1 / `condition`."""
+    wide = np.result_type(dtype, np.float64)
+    u, v = (np.linalg.qr(normal(rng, (*batch, n, n), wide))[0] for _ in range(2))
+    a = (u * np.geomspace(1, 1 / condition, n)) @ adjoint(u if positive else v)
+    return ((a + adjoint(a)) / 2 if positive else a).astype(dtype)
+
+
+def solve(stub, a, b, **options):
+    """x and status, and with `diagnose` also the backward error and rcond."""
+    return run_step(stub, [a, b], 4 if options.get("diagnose") else 2, solve=options)
 
 
 def random_matrices(rng, batch, n, dtype):
@@ -39,12 +70,12 @@ def assert_solves(a, b, x):
         b, x = b[:, np.newaxis], x[..., np.newaxis]
 
     info = np.finfo(x.dtype)
-    a, b, x = (array.astype(np.longdouble) for array in (a, b, x))
+    a, b, x = (array.astype(np.result_type(array, np.longdouble)) for array in (a, b, x))
     a_norm = np.abs(a).sum(axis=-1).max(axis=-1)[..., np.newaxis]
     residual = np.abs(b - a @ x).max(axis=-2)
     scale = a_norm * np.abs(x).max(axis=-2) + np.abs(b).max(axis=-2)
     # Even the exact x must be rounded, and among the subnormals that error is absolute.
-    unavoidable = a_norm * info.smallest_subnormal / 2
+    unavoidable = a_norm * info.smallest_subnormal * (2**-0.5 if np.iscomplexobj(x) else 0.5)
     bound = 4 * n * info.eps * scale + unavoidable
 
     past = np.argwhere(residual > bound)

@@ -39,9 +39,10 @@ absl::Status SolveZeros(CudaStream& stream, Dtype dtype, int64_t systems,
 
 absl::Status WarmUp(CudaStream& stream) {
   for (const Dtype dtype : {Dtype::kFloat32, Dtype::kFloat64}) {
-    // One for each route: our own kernel, cuBLAS and cuSOLVER.
+    // One for each route: registers, shared memory, cuBLAS and cuSOLVER.
     SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 1, 2));
-    SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 16, 48));
+    SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 1, 48));
+    SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 4, 136));
     SOLVENT_RETURN_IF_ERROR(SolveZeros(stream, dtype, 1, 256));
   }
   return stream.WaitUntilIdle();

@@ -1,0 +1,4 @@
+solvent_library(solvent_kernels_factor
+  SOURCES cpu.cc plan.cc
+  CUDA_SOURCES cuda.cu
+  DEPS solvent_kernels_dense)

@@ -1,0 +1,12 @@
+#include "kernels/ragged/small.cuh"
+
+namespace solvent::kernels {
+
+template absl::Status EnqueueSmallMembers(const CudaContext&,
+                                          const Members<float>&,
+                                          const SortedMembers&, int64_t);
+template absl::Status EnqueueSmallMembers(const CudaContext&,
+                                          const Members<double>&,
+                                          const SortedMembers&, int64_t);
+
+}  // namespace solvent::kernels
