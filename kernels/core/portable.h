@@ -11,11 +11,15 @@
 #define SOLVENT_PORTABLE inline
 #endif
 
-// For a loop over an array that a GPU is to keep in registers.
+// Unroll a loop over an array that a GPU is to keep in registers. Keep a rare
+// or short one rolled where many instances would multiply the time to compile
+// it.
 #ifdef __CUDA_ARCH__
 #define SOLVENT_UNROLL _Pragma("unroll")
+#define SOLVENT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define SOLVENT_UNROLL
+#define SOLVENT_NO_UNROLL
 #endif
 
 namespace solvent::kernels {

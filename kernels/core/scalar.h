@@ -15,6 +15,13 @@ namespace solvent::kernels {
 // whether T is real or complex.
 template <typename R>
 struct alignas(2 * sizeof(R)) Complex {
+  Complex() = default;
+  // Not an aggregate: as an arm of `?:`, nvcc 13.0 would leave the imaginary
+  // part of `T{x}` unset.
+  SOLVENT_PORTABLE constexpr explicit Complex(R real) : re(real), im(0) {}
+  SOLVENT_PORTABLE constexpr Complex(R real, R imaginary)
+      : re(real), im(imaginary) {}
+
   R re;
   R im;
 };

@@ -6,6 +6,7 @@
 
 #include <cooperative_groups.h>
 
+#include <algorithm>
 #include <cstddef>
 
 #include "kernels/core/team.h"
@@ -98,7 +99,7 @@ class GridTeam : public WarpTeam {
   static constexpr int kMaxBlocks = kGridTeamBytes / sizeof(Meeting<1>);
 
   static Grid WholeDevice(const CudaContext& context) {
-    return {.blocks = min(context.multiprocessors, kMaxBlocks),
+    return {.blocks = std::min(context.multiprocessors, +kMaxBlocks),
             .threads = kThreads,
             .cooperative = true};
   }

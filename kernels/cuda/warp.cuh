@@ -23,8 +23,9 @@ struct alignas(16) Pack {
 // Applies `shuffle` to each 32-bit word of a struct.
 template <typename T, typename Shuffle>
 __device__ __forceinline__ T ShuffleWords(T value, Shuffle shuffle) {
-  static_assert(sizeof(T) % sizeof(uint32_t) == 0);
-  uint32_t words[sizeof(T) / sizeof(uint32_t)];
+  constexpr int kBytes = sizeof(T);
+  static_assert(kBytes % 4 == 0);
+  uint32_t words[kBytes / 4];
   memcpy(words, &value, sizeof(T));
 #pragma unroll
   for (uint32_t& word : words) word = shuffle(word);

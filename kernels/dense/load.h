@@ -44,11 +44,15 @@ struct RowSummary {
             x.findings | y.findings};
   }
 
+  SOLVENT_PORTABLE bool AreAlike() const {
+    return highest - lowest <= kLikeRange;
+  }
+
   // The whole shift of a settled row. To equilibrate, rows only ever move up,
   // which loses nothing.
-  SOLVENT_PORTABLE int ShiftOf(Method method, const PivotRow& row) const {
+  SOLVENT_PORTABLE int ShiftOf(const PivotRow& row, bool equilibrate) const {
     const int shift = row.shift + lift.shift();
-    if (method == Method::kLu || highest - lowest <= kLikeRange) return shift;
+    if (!equilibrate) return shift;
     const int level = std::min(highest, +F::kSafeRange) + lift.shift();
     return std::max(shift, std::min(level - F::Exponent(row.peak), +F::kBias));
   }
@@ -58,6 +62,39 @@ struct RowSummary {
   int lowest = F::kBias;
   Findings findings = 0;
 };
+
+// Whether the rows of `a` are unlike only because it is sparse and its columns
+// are. Pivoting does not feel the columns' scales, and equilibrating such rows
+// would mislead it. Borrows the column shifts of `rows`, and leaves them zero.
+template <typename Team, typename T>
+SOLVENT_PORTABLE bool ColumnsExplainRows(Team& team, const T* a, int n,
+                                         PivotRow* rows) {
+  constexpr Findings kSparse = 1;
+  constexpr Findings kStillSmall = 2;
+  const auto exponent = [&](int i, int j) {
+    return Format<T>::Exponent(MagnitudeOf(a[i * n + j]));
+  };
+  Findings seen = 0;
+  for (int j = team.rank(); j < n; j += team.size()) {
+    int top = -Format<T>::kBias;
+    for (int i = 0; i < n; ++i) {
+      top = std::max(top, exponent(i, j));
+      if (a[i * n + j] == T{}) seen = kSparse;
+    }
+    rows[j].column_shift = -top;
+  }
+  team.Sync();
+  for (int i = team.rank(); i < n; i += team.size()) {
+    int j = 0;
+    while (j < n &&
+           exponent(i, j) + rows[j].column_shift < -RowSummary<T>::kLikeRange)
+      ++j;
+    if (j == n) seen |= kStillSmall;
+  }
+  seen = team.Reduce(seen, std::bit_or<>());
+  for (int j = team.rank(); j < n; j += team.size()) rows[j].column_shift = 0;
+  return seen == kSparse;
+}
 
 // Fills `rows`, in the matrix's own order. `measure(i)` is the RowScale of the
 // entries of row i, not yet settled. Every member gets the findings, and knows
@@ -74,12 +111,15 @@ SOLVENT_PORTABLE Findings ChooseShifts(Team& team, Method method, const T* a,
   }
   summary = team.Reduce(
       summary, [](auto x, auto y) { return RowSummary<T>::Merge(x, y); });
+  const bool equilibrate = method == Method::kEquilibratedLu &&
+                           !summary.AreAlike() &&
+                           !ColumnsExplainRows(team, a, n, rows);
   for (int i = team.rank(); i < n; i += team.size()) {
     if (method == Method::kCholesky) {
       const auto row = RowScale<T>::OfDiagonal(RealPart(a[i * (n + 1)]));
       rows[i] = {i, row.peak, row.shift, row.shift};
     } else {
-      rows[i].shift = summary.ShiftOf(method, rows[i]);
+      rows[i].shift = summary.ShiftOf(rows[i], equilibrate);
     }
   }
   return summary.findings;

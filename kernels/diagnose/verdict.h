@@ -9,10 +9,10 @@
 #include <cstdlib>
 
 #include "kernels/core/team.h"
+#include "kernels/core/wide.h"
 #include "kernels/dense/systems.h"
 #include "kernels/diagnose/condition.h"
 #include "kernels/diagnose/diagnose.h"
-#include "kernels/reduce/wide.h"
 
 namespace solvent::kernels {
 

@@ -91,7 +91,7 @@ SOLVENT_PORTABLE bool HasFullRank(Team& team, const Factors<W>& f,
     double squares = 0;
     for (int j = team.rank(); j < f.columns; j += team.size()) {
       const W value = round == 0
-                          ? FromReal<W>(Irregular(j))
+                          ? Convert<W>(Irregular(j))
                           : f.probe[j] * (f.norms[j] * tolerance * tolerance);
       squares += SquaredAbs(value);
       f.probe[j] = value * f.norms[j];

@@ -18,16 +18,6 @@
 
 namespace solvent::kernels::lstsq {
 
-// Not W{value}: as an arm of `?:`, nvcc 13.0 leaves its imaginary part unset.
-template <typename W>
-SOLVENT_PORTABLE W FromReal(double value) {
-  if constexpr (kIsComplex<W>) {
-    return {value, 0};
-  } else {
-    return value;
-  }
-}
-
 template <typename W>
 SOLVENT_PORTABLE double SquaredAbs(W value) {
   return RealPart(Conj(value) * value);
@@ -114,13 +104,13 @@ SOLVENT_PORTABLE void Triangulate(Team& team, const Factors<W>& f) {
     }
     squares = team.Reduce(squares, std::plus<>());
     const double beta = -std::copysign(std::sqrt(squares), RealPart(alpha));
-    const W tau = (FromReal<W>(beta) - alpha) / beta;
-    const Divisor<W> head(alpha - FromReal<W>(beta));
+    const W tau = (Convert<W>(beta) - alpha) / beta;
+    const Divisor<W> head(alpha - Convert<W>(beta));
     for (int64_t i = k + 1 + team.rank(); i < f.rows; i += team.size()) {
       v[i] = head.Divide(v[i]);
     }
     if (team.rank() == 0) {
-      v[k] = FromReal<W>(beta);
+      v[k] = Convert<W>(beta);
       f.tau[k] = tau;
     }
     team.Sync();

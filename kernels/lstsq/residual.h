@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <functional>
 
+#include "kernels/core/wide.h"
 #include "kernels/lstsq/form.h"
 #include "kernels/lstsq/householder.h"
-#include "kernels/reduce/wide.h"
 
 namespace solvent::kernels::lstsq {
 

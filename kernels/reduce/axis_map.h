@@ -6,7 +6,6 @@
 
 #include "kernels/core/array_spec.h"
 #include "kernels/core/portable.h"
-#include "kernels/reduce/unroll.h"
 
 namespace solvent::kernels {
 

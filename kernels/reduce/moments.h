@@ -9,9 +9,9 @@
 #include <type_traits>
 
 #include "kernels/core/portable.h"
+#include "kernels/core/wide.h"
 #include "kernels/reduce/norms.h"
 #include "kernels/reduce/outlet.h"
-#include "kernels/reduce/wide.h"
 
 namespace solvent::kernels {
 

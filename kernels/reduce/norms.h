@@ -9,10 +9,9 @@
 
 #include "kernels/core/portable.h"
 #include "kernels/core/scalar.h"
+#include "kernels/core/wide.h"
 #include "kernels/reduce/outlet.h"
 #include "kernels/reduce/sums.h"
-#include "kernels/reduce/unroll.h"
-#include "kernels/reduce/wide.h"
 
 namespace solvent::kernels {
 

@@ -14,7 +14,7 @@ from harness.stub import (
     solve_step,
 )
 from harness.systems import assert_solves, random_systems
-from solvent.v1.operations_pb2 import SYSTEM_STATUS_SINGULAR
+from solvent.v1.solvers_pb2 import SYSTEM_STATUS_SINGULAR
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 // Wide<T>: about twice the digits of a real T. A double for float, and
 // otherwise an unevaluated sum of two doubles.
 
-#ifndef SOLVENT_KERNELS_REDUCE_WIDE_H_
-#define SOLVENT_KERNELS_REDUCE_WIDE_H_
+#ifndef SOLVENT_KERNELS_CORE_WIDE_H_
+#define SOLVENT_KERNELS_CORE_WIDE_H_
 
 #include <cmath>
 #include <cstdint>
@@ -100,4 +100,4 @@ SOLVENT_PORTABLE double Rounded(DoubleDouble a) {
 
 }  // namespace solvent::kernels
 
-#endif  // SOLVENT_KERNELS_REDUCE_WIDE_H_
+#endif  // SOLVENT_KERNELS_CORE_WIDE_H_
