@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 #include "kernels/core/team.h"
 #include "kernels/cuda/context.h"
@@ -37,6 +39,14 @@ class WarpTeam {
       value = combine(value, ShuffleDown(value, distance));
     }
     return GroupBroadcast<kWarp>(value, 0);
+  }
+
+  // A search for a pivot waits on this one, which takes two instructions.
+  __device__ uint64_t Reduce(uint64_t value, Greater) {
+    Sync();
+    const uint32_t high = GroupMax<kWarp, uint32_t>(value >> 32);
+    return uint64_t{high} << 32 |
+           GroupMax<kWarp, uint32_t>(value >> 32 == high ? value : 0);
   }
 };
 
@@ -77,6 +87,10 @@ class BlockTeam : public WarpTeam {
     value = OwnWarp().Reduce(value, combine);
     if (lane() == 0) slots[warp()].as<T>() = value;
     Sync();
+    if constexpr (std::is_same_v<T, uint64_t>) {
+      return OwnWarp().Reduce(lane() < warps() ? slots[lane()].as<T>() : 0,
+                              combine);
+    }
     value = slots[0].as<T>();
     for (int i = 1; i < warps(); ++i) value = combine(value, slots[i].as<T>());
     return value;

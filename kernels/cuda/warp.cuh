@@ -4,9 +4,12 @@
 #ifndef SOLVENT_KERNELS_CUDA_WARP_CUH_
 #define SOLVENT_KERNELS_CUDA_WARP_CUH_
 
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
+
+#include "kernels/core/scalar.h"
 
 namespace solvent::kernels {
 
@@ -24,13 +27,11 @@ struct alignas(16) Pack {
 template <typename T, typename Shuffle>
 __device__ __forceinline__ T ShuffleWords(T value, Shuffle shuffle) {
   constexpr int kBytes = sizeof(T);
-  static_assert(kBytes % 4 == 0);
-  uint32_t words[kBytes / 4];
-  memcpy(words, &value, sizeof(T));
+  // Not by memcpy, for which nvcc may go through local memory.
+  auto words = std::bit_cast<std::array<uint32_t, kBytes / 4>>(value);
 #pragma unroll
   for (uint32_t& word : words) word = shuffle(word);
-  memcpy(&value, words, sizeof(T));
-  return value;
+  return std::bit_cast<T>(words);
 }
 
 // The value held by lane `source` of the caller's group.
@@ -43,6 +44,8 @@ __device__ __forceinline__ T GroupBroadcast(T value, int source) {
     return value;
   } else if constexpr (std::is_arithmetic_v<T>) {
     return shuffle(value);
+  } else if constexpr (kIsComplex<T>) {
+    return {shuffle(value.re), shuffle(value.im)};
   } else {
     return ShuffleWords(value, shuffle);
   }

@@ -17,9 +17,7 @@ namespace solvent::kernels {
 // The layout of that memory, for orders up to `order`.
 template <typename T>
 struct BlockRoom {
-  static constexpr int kMaxThreads = 512;
-  // On a multiprocessor: caps the registers.
-  static constexpr int kLeastBlocks = kIsComplex<T> ? 1 : 2;
+  static constexpr int kMaxThreads = BlockThreads(kMaxBlockOrder);
 
   // With an odd pitch, a row lies in different banks as a column does.
   SOLVENT_PORTABLE int pitch() const { return order | 1; }
@@ -56,11 +54,15 @@ __device__ __forceinline__ void SolveInBlock(BlockTeam& team, Method method,
                                              const BlockRoom<T>& room) {
   const Factors<T> factors = room.factors(system.order);
   Findings findings = Factor(team, method, system.a, factors);
-  WarpTeam warp = team.OwnWarp();
-  for (int column = team.warp(); column < system.columns;
-       column += team.warps()) {
-    findings |=
-        SolveColumn(warp, factors, system, column, room.column(team.warp()));
+  if (system.columns == 1) {
+    findings |= SolveColumn(team, factors, system, 0, room.column(0));
+  } else {
+    WarpTeam warp = team.OwnWarp();
+    for (int column = team.warp(); column < system.columns;
+         column += team.warps()) {
+      findings |=
+          SolveColumn(warp, factors, system, column, room.column(team.warp()));
+    }
   }
   Conclude(team, system, findings);
 }

@@ -108,11 +108,12 @@ absl::Status CpuSolver<T>::Solve(const Factors<T>& factors, Findings findings,
                                  absl::Span<const System<T>> systems) {
   SoloTeam solo;
   const int n = factors.order;
+  const int columns = n == 0 ? 0 : systems.front().columns;
   int next = 0;
   for (const System<T>& system : systems) {
     Findings own = findings;
-    for (int j = 0; j < system.columns; ++j, ++next) {
-      shifts_[next] = LoadColumn(solo, factors, {system.b + j, system.columns},
+    for (int j = 0; j < columns; ++j, ++next) {
+      shifts_[next] = LoadColumn(solo, factors, {system.b + j, columns},
                                  {rhs_ + next * n}, own);
     }
     *system.status = StatusByte(own);
@@ -122,9 +123,9 @@ absl::Status CpuSolver<T>::Solve(const Factors<T>& factors, Findings findings,
   next = 0;
   for (const System<T>& system : systems) {
     Findings own = FindingsOf(*system.status);
-    for (int j = 0; j < system.columns; ++j, ++next) {
+    for (int j = 0; j < columns; ++j, ++next) {
       own |= StoreColumn(solo, factors, {rhs_ + next * n}, shifts_[next],
-                         {system.x + j, system.columns});
+                         {system.x + j, columns});
     }
     Conclude(solo, system, own);
   }

@@ -14,12 +14,19 @@
 
 namespace solvent::kernels {
 
-// Of row-major `a`. Cholesky reads nothing above the diagonal.
+// What `method` makes of entry (i, j). Cholesky takes nothing above the
+// diagonal.
+template <typename T>
+SOLVENT_PORTABLE T EntryToFactor(Method method, T entry, int i, int j) {
+  if (method != Method::kCholesky || j < i) return entry;
+  return j == i ? T{RealPart(entry)} : T{};
+}
+
+// The same, from row-major `a`.
 template <typename T>
 SOLVENT_PORTABLE T EntryToFactor(Method method, const T* a, int n, int i,
                                  int j) {
-  if (method != Method::kCholesky || j < i) return a[i * n + j];
-  return j == i ? T{RealPart(a[i * n + j])} : T{};
+  return EntryToFactor(method, a[i * n + j], i, j);
 }
 
 // What a matrix's rows have in common.
@@ -63,37 +70,45 @@ struct RowSummary {
   Findings findings = 0;
 };
 
-// Whether the rows of `a` are unlike only because it is sparse and its columns
-// are. Pivoting does not feel the columns' scales, and equilibrating such rows
-// would mislead it. Borrows the column shifts of `rows`, and leaves them zero.
+// Whether to equilibrate rows that are unlike. In a sparse matrix, scaled
+// columns make them so too; pivoting does not feel those, and equilibrating
+// would mislead it. So there the evidence must be plain: evening the rows evens
+// every column, while evening the columns leaves many rows small.
+//
+// Borrows the column shifts of `rows`, and leaves them zero.
 template <typename Team, typename T>
-SOLVENT_PORTABLE bool ColumnsExplainRows(Team& team, const T* a, int n,
-                                         PivotRow* rows) {
-  constexpr Findings kSparse = 1;
-  constexpr Findings kStillSmall = 2;
+SOLVENT_PORTABLE bool RowsAreToBlame(Team& team, const T* a, int n,
+                                     PivotRow* rows) {
+  using F = Format<T>;
+  constexpr int kLike = RowSummary<T>::kLikeRange;
   const auto exponent = [&](int i, int j) {
-    return Format<T>::Exponent(MagnitudeOf(a[i * n + j]));
+    return F::Exponent(MagnitudeOf(a[i * n + j]));
   };
-  Findings seen = 0;
+  int zeros = 0;
+  int small_columns = 0;
   for (int j = team.rank(); j < n; j += team.size()) {
-    int top = -Format<T>::kBias;
+    int top = -F::kBias;
+    bool small = true;
     for (int i = 0; i < n; ++i) {
       top = std::max(top, exponent(i, j));
-      if (a[i * n + j] == T{}) seen = kSparse;
+      small &= exponent(i, j) < F::Exponent(rows[i].peak) - kLike;
+      zeros += a[i * n + j] == T{};
     }
+    small_columns += small;
     rows[j].column_shift = -top;
   }
   team.Sync();
+  int small_rows = 0;
   for (int i = team.rank(); i < n; i += team.size()) {
     int j = 0;
-    while (j < n &&
-           exponent(i, j) + rows[j].column_shift < -RowSummary<T>::kLikeRange)
-      ++j;
-    if (j == n) seen |= kStillSmall;
+    while (j < n && exponent(i, j) + rows[j].column_shift < -kLike) ++j;
+    small_rows += j == n;
   }
-  seen = team.Reduce(seen, std::bit_or<>());
+  const auto total = [&](int own) { return team.Reduce(own, std::plus<>()); };
+  const bool plain = total(small_columns) == 0 && 4 * total(small_rows) >= n;
+  const bool dense = total(zeros) == 0;
   for (int j = team.rank(); j < n; j += team.size()) rows[j].column_shift = 0;
-  return seen == kSparse;
+  return plain || dense;
 }
 
 // Fills `rows`, in the matrix's own order. `measure(i)` is the RowScale of the
@@ -113,7 +128,7 @@ SOLVENT_PORTABLE Findings ChooseShifts(Team& team, Method method, const T* a,
       summary, [](auto x, auto y) { return RowSummary<T>::Merge(x, y); });
   const bool equilibrate = method == Method::kEquilibratedLu &&
                            !summary.AreAlike() &&
-                           !ColumnsExplainRows(team, a, n, rows);
+                           RowsAreToBlame(team, a, n, rows);
   for (int i = team.rank(); i < n; i += team.size()) {
     if (method == Method::kCholesky) {
       const auto row = RowScale<T>::OfDiagonal(RealPart(a[i * (n + 1)]));
@@ -128,21 +143,21 @@ SOLVENT_PORTABLE Findings ChooseShifts(Team& team, Method method, const T* a,
 template <typename Team, typename T>
 SOLVENT_PORTABLE void CopyMatrix(Team& team, Method method, const T* a,
                                  const Factors<T>& factors) {
-  constexpr int kInFlight = 4;  // Loads, for each member.
-  const unsigned n = factors.order;
-  for (unsigned first = team.rank(); first < n * n;
-       first += kInFlight * team.size()) {
-    T values[kInFlight] = {};
-    SOLVENT_UNROLL
-    for (int turn = 0; turn < kInFlight; ++turn) {
-      const unsigned index = first + turn * team.size();
-      if (index < n * n)
-        values[turn] = EntryToFactor(method, a, n, index / n, index % n);
-    }
-    SOLVENT_UNROLL
-    for (int turn = 0; turn < kInFlight; ++turn) {
-      const unsigned index = first + turn * team.size();
-      if (index < n * n) factors(index / n, index % n) = values[turn];
+  constexpr int kInFlight = 16;  // Loads, for each member.
+  const int n = factors.order;
+  for (int top = team.warp() * kInFlight; top < n;
+       top += team.warps() * kInFlight) {
+    for (int j = team.lane(); j < n; j += Team::kLanes) {
+      T values[kInFlight];
+      SOLVENT_UNROLL
+      for (int i = 0; i < kInFlight; ++i) {
+        values[i] = top + i < n ? a[(top + i) * n + j] : T{};
+      }
+      SOLVENT_UNROLL
+      for (int i = 0; i < kInFlight; ++i) {
+        if (top + i < n)
+          factors(top + i, j) = EntryToFactor(method, values[i], top + i, j);
+      }
     }
   }
   team.Sync();

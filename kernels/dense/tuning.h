@@ -74,9 +74,8 @@ struct RaggedTilings<double>
 inline constexpr int kMaxFusedColumns = 32;
 
 // In a block that works on one matrix.
-inline int BlockThreads(int order) {
-  if (const char* t = std::getenv("TUNE_THREADS")) return std::atoi(t);
-  return order <= 32 ? 32 : order <= 64 ? 128 : order <= 128 ? 256 : 512;
+constexpr int BlockThreads(int order) {
+  return order <= 32 ? 32 : order <= 64 ? 64 : order <= 128 ? 256 : 512;
 }
 
 // Whether a thread for each right-hand side beats a warp.

@@ -72,22 +72,17 @@ class ConditionEstimator {
     if (Failed(findings))
       return findings == kZeroPivot ? 0 : NotANumber<double>();
     if (n_ == 0) return 1;
-    double first = 0;
-    // Weighing the rows first undoes any scaling of rows, but a sparse matrix's
-    // scaled columns can survive it. So a poor figure gets a second opinion.
-    for (const bool rows_first : {true, false}) {
-      Weigh(rows_first);
-      const double inverse_norm = InverseNorm();
-      const double rcond = std::min(1 / (Norm() * inverse_norm), 1.0);
-      // The pivots were not chosen for the second weights, under which the
-      // factors' rounding errors may be large enough to hide a singularity.
-      if (!rows_first)
-        return NormOfFactors() * inverse_norm * kLeastRcond<T> < 1 ? rcond
-                                                                   : first;
-      first = rcond > 0 ? rcond : 0;
-      if (first > kLeastRcond<T> || method_ == Method::kCholesky) break;
-    }
-    return first;
+    Equilibrate();
+    const double first = Estimate(/*trusted=*/RowsAreAlike());
+    if (first * first > kEpsilon<T> || method_ == Method::kCholesky)
+      return first;
+
+    // A sparse matrix's scaling can survive equilibration. So a poor figure
+    // gets a second opinion, which stands if it tells another story.
+    constexpr double kMuchBetter = 100;
+    WeighByInverse();
+    const double second = Estimate(/*trusted=*/false);
+    return second > kMuchBetter * first ? second : first;
   }
 
  private:
@@ -98,10 +93,7 @@ class ConditionEstimator {
     for (int i = team_.rank(); i < n_; i += team_.size()) visit(i);
   }
 
-  // |a| where S has (k, j), and |S| there.
-  SOLVENT_PORTABLE double Unscaled(int k, int j) const {
-    return Abs(EntryOfMatrix(method_, a_, n_, factors_.rows[k].source, j));
-  }
+  // |S| at (k, j).
   SOLVENT_PORTABLE double Scaled(int k, int j) const {
     return Abs(
         Shifted(EntryOfMatrix(method_, a_, n_, factors_.rows[k].source, j),
@@ -131,17 +123,55 @@ class ConditionEstimator {
     team_.Sync();
   }
 
-  SOLVENT_PORTABLE void Weigh(bool rows_first) {
+  SOLVENT_PORTABLE void Equilibrate() {
     if (method_ == Method::kCholesky) {
       ForOwn([&](int k) { r_[k] = c_[k] = std::sqrt(Scaled(k, k)); });
       team_.Sync();
-    } else if (rows_first) {
-      WeighRows([&](int k, int j) { return Scaled(k, j); });
-      WeighColumns([&](int k, int j) { return Scaled(k, j) / r_[k]; });
-    } else {
-      WeighColumns([&](int k, int j) { return Unscaled(k, j); });
+      return;
+    }
+    WeighRows([&](int k, int j) { return Scaled(k, j); });
+    WeighColumns([&](int k, int j) { return Scaled(k, j) / r_[k]; });
+  }
+
+  // The best 1 / c is the Perron vector of |S^-1| |S| (Bauer, 1963). This steps
+  // towards it, with a solve for scattered signs in place of each product.
+  SOLVENT_PORTABLE void WeighByInverse() {
+    constexpr int kSteps = 2;
+    for (int step = 0; step < kSteps; ++step) {
+      ApplyInverse([&](int k) { return std::cos((k + 1.0) * (k + 1 + step)); });
+      ForOwn([&](int j) { c_[j] = std::fmin(c_[j], 1 / Abs(probe_[j])); });
+      team_.Sync();
       WeighRows([&](int k, int j) { return Scaled(k, j) / c_[j]; });
     }
+    WeighColumns([&](int k, int j) { return Scaled(k, j) / r_[k]; });
+  }
+
+  // Whether the pivots were chosen much as they would be with the rows
+  // weighted.
+  SOLVENT_PORTABLE bool RowsAreAlike() {
+    double greatest = 0;
+    ForOwn([&](int k) { greatest = std::max(greatest, r_[k]); });
+    greatest = team_.Reduce(greatest, Greater());
+    int small = 0;
+    ForOwn([&](int k) {
+      small += r_[k] * (2 << RowSummary<T>::kLikeRange) < greatest;
+    });
+    return method_ == Method::kCholesky ||
+           team_.Reduce(small, std::plus<>()) == 0;
+  }
+
+  // Under weights that the pivots were not chosen for, the factors' rounding
+  // errors may be large enough to hide a singularity. Unless the factors are
+  // `trusted`, the estimate is then made with their norm in place of the
+  // matrix's.
+  SOLVENT_PORTABLE double Estimate(bool trusted) {
+    const double inverse_norm = InverseNorm();
+    double rcond = 1 / (Norm() * inverse_norm);
+    if (!trusted) {
+      const double least = 1 / (NormOfFactors() * inverse_norm);
+      if (!(least > kLeastRcond<T>)) rcond = least;
+    }
+    return rcond > 0 ? std::min(rcond, 1.0) : 0;
   }
 
   // The greatest `sum(j)` / c_j. NaN counts as infinite.

@@ -13,8 +13,7 @@ namespace {
 
 // A block a matrix.
 template <typename T>
-__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads,
-                                  BlockRoom<T>::kLeastBlocks)
+__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads, 2)
     FactorKernel(Method method, const T* a, int64_t first,
                  const FactorBatch<T> batch, const BlockRoom<T> room) {
   BlockTeam team;

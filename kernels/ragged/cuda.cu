@@ -59,8 +59,7 @@ __global__ void SortMembers(const Members<T> members, int count,
 
 // The blocks take the list in turn.
 template <typename T>
-__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads,
-                                  BlockRoom<T>::kLeastBlocks)
+__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads, 2)
     MiddlingMembersKernel(const Members<T> members, const MemberList list,
                           const BlockRoom<T> room) {
   BlockTeam team;

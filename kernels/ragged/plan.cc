@@ -24,7 +24,11 @@ absl::StatusOr<RaggedPlan> PlanRagged(const ArraySpec& a, const ArraySpec& b,
   const int64_t rows = b.shape()[0];
   // Right-hand sides of no length are no work, however many there are.
   const int64_t columns = rows == 0 ? 0 : b.rank() == 1 ? 1 : b.shape()[1];
-  SOLVENT_RETURN_IF_ERROR(CheckMatrixSize("b", 1, columns));
+  if (columns > kMaxRaggedColumns) {
+    return Error(Reason::kLimitExceeded, "b has ", columns,
+                 " columns; the limit is ", kMaxRaggedColumns,
+                 ", past which each system needs a solve of its own");
+  }
   SOLVENT_ASSIGN_OR_RETURN(
       const ArraySpec status,
       ArraySpec::Create(Dtype::kUint8, {offsets.elements() - 1}));

@@ -14,6 +14,10 @@
 
 namespace solvent::kernels {
 
+// A member's team solves for its right-hand sides in turn, and cannot be
+// stopped.
+inline constexpr int kMaxRaggedColumns = 4096;
+
 // A unit is one system. Inputs: a, b, offsets, starts. Outputs: x, status.
 struct RaggedPlan {
   std::vector<ArraySpec> outputs;

@@ -13,8 +13,7 @@ namespace solvent::kernels {
 namespace {
 
 template <typename T>
-__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads,
-                                  BlockRoom<T>::kLeastBlocks)
+__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads, 2)
     BlockSolveKernel(const __grid_constant__ Systems<T> systems, Method method,
                      const BlockRoom<T> room) {
   BlockTeam team;

@@ -6,7 +6,7 @@ import solvent
 from harness.arrays import Arrays
 from harness.gpus import visible_gpus
 from harness.server import Server
-from harness.settings import PATIENCE
+from harness.settings import PATIENCE, WRAPPER
 from harness.stub import STOCK_LIMITS, Stub
 
 
@@ -49,6 +49,15 @@ def stub(contract_server):
 def stock_stub(contract_server):
     """Neither sends nor takes a message of more than 4 MiB."""
     with Stub(contract_server.address, STOCK_LIMITS) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def roomy_stub(devices):
+    """To a server with room for arrays of several GiB."""
+    if devices.startswith("cpu") or "," in devices or WRAPPER:
+        pytest.skip("gibibytes of values are for one GPU at full speed")
+    with Server(devices=devices, device_memory="10GiB") as roomy, Stub(roomy.address) as connected:
         yield connected
 
 

@@ -1,5 +1,7 @@
 """The backward error and the condition estimate, and the statuses that they decide."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -105,6 +107,37 @@ def test_bad_scaling_alone_is_not_flagged(stub, rng, dtype, n, banded, scaled):
     x, status, _, rcond = diagnose(stub, (rows * a.T).T * columns, rows * (a @ y))
     assert status == Status.OK, rcond
     np.testing.assert_allclose(x * columns, y, atol=np.sqrt(info.eps) * 10)
+
+
+def test_no_scaling_of_a_small_band_is_flagged(stub):
+    scales = np.array(list(itertools.product([1e-20, 1, 1e20], repeat=6)))
+    rows, columns = scales[:, :3, np.newaxis], scales[:, np.newaxis, 3:]
+    band = np.array([[4, 1, 0], [1, 4, 1], [0, 1, 4]])
+    x, status, _, rcond = diagnose(stub, rows * band * columns, rows * [[5], [6], [5]])
+    assert not status.any()
+    assert rcond.min() > 1e-3
+    np.testing.assert_allclose(x * columns.mT, 1, rtol=1e-13)
+
+
+def test_graded_columns_and_one_small_row_do_not_mislead_the_pivoting(stub):
+    n = 30
+    band = 4 * np.eye(n) + np.eye(n, k=1) + np.eye(n, k=-1)
+    band[15] *= 1e-3
+    columns = 0.1 ** np.arange(n)
+    x, status, _, _ = diagnose(stub, band * columns, band.sum(axis=1))
+    assert status == Status.OK
+    np.testing.assert_allclose(x * columns, 1, rtol=1e-11)
+
+
+@pytest.mark.parametrize("n", [4, 9, 40])
+def test_no_scaled_sparse_singular_matrix_is_ok(stub, rng, dtype, n):
+    count = 20_000 // n
+    a = np.round(3 * normal(rng, (count, n, n), dtype)) * (rng.random((count, n, n)) < 3 / n)
+    a += 7 * np.eye(n)
+    a[:, -1] = 3 * a[:, 0] - 5 * a[:, 1] + a[:, 2]
+    for shape in [(count, n, 1), (count, 1, n)]:
+        a *= np.exp2(rng.integers(-15, 16, shape))
+    assert set(diagnose(stub, a, np.ones(n, dtype))[1]) <= {Status.SINGULAR, Status.NEAR_SINGULAR}
 
 
 def test_a_large_row_does_not_mislead_the_pivoting(stub, dtype):

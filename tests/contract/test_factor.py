@@ -59,6 +59,14 @@ def test_one_matrix_against_many_right_hand_sides(stub, rng, dtype, n, count):
     assert_solves(a, b[2:], x[2:])
 
 
+def test_more_systems_than_a_grid_axis_holds_share_two_large_matrices(stub, rng):
+    a = conditioned(rng, (2,), 129, "float32", 10)
+    b = normal(rng, (33_000, 1, 129, 1), "float32")
+    x, status = solve(stub, a, b)
+    assert not status.any()
+    assert_solves(a, b[::-997], x[::-997])
+
+
 @pytest.mark.parametrize("n", [3, 20, 50, 130])
 def test_a_matrix_passes_its_status_to_its_systems(stub, arrays, factor, rng, dtype, n):
     a = np.stack([np.eye(n, dtype=dtype)] * 4)

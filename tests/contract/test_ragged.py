@@ -126,6 +126,7 @@ def test_bad_offsets_are_refused(stub, arrays, resident, offsets, message):
         (np.ones(4), np.ones(2), np.ones(0, np.int64), "BAD_SHAPE", "offsets has shape [0]"),
         (np.ones(4), np.ones(2), [0.0, 2.0], "BAD_DTYPE", "offsets has dtype float64"),
         (np.ones(4), np.ones(2, "f4"), [0, 2], "BAD_DTYPE", "b has dtype float32"),
+        (np.ones(1), np.ones((1, 4097)), [0, 1], "LIMIT_EXCEEDED", "b has 4097 columns"),
         (np.ones(4), np.ones(50_000), [0, 50_000], "LIMIT_EXCEEDED", "system 0 has order 50000"),
     ],
 )

@@ -8,7 +8,6 @@ from numpy.testing import assert_array_equal
 
 from harness.reductions import DTYPES, assert_every_reduction, reduce, reduce_every_way, sample
 from harness.refusals import refused
-from harness.settings import WRAPPER
 from harness.stub import (
     assert_same_bits,
     from_wire,
@@ -107,11 +106,7 @@ def test_bad_axes(stub):
         reduce(stub, "sum", x, axes=[0, 3])
 
 
-def test_index_past_two_to_the_31(stub, devices):
-    if devices.startswith("cpu") or WRAPPER:
-        pytest.skip("8 GiB of values are for a GPU at full speed")
-    if stub.describe().devices[0].pool_limit_bytes < 9 << 30:
-        pytest.skip("needs 9 GiB of device memory")
+def test_index_past_two_to_the_31(roomy_stub):
     # An outer product makes the 2^31 + 8 values on the device.
     rows, columns = np.zeros((136, 1, 1), "float32"), np.zeros((15_790_321, 1), "float32")
     rows[-1], columns[-5] = 1, -1
@@ -123,5 +118,7 @@ def test_index_past_two_to_the_31(stub, devices):
         reduce_step("argmin", "minima", "column"),
     ]
     expected = {"argmin": 2_147_483_651, "sum": -1, "column": len(columns) - 5}
-    response = stub.Run(run_request({"rows": rows, "columns": columns}, steps, list(expected)))
+    response = roomy_stub.Run(
+        run_request({"rows": rows, "columns": columns}, steps, list(expected))
+    )
     assert {name: from_wire(response.outputs[name]) for name in expected} == expected

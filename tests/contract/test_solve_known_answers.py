@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from harness.stub import from_wire, run_request, solve_step
 from solvent import Status
+from solvent.v1.operations_pb2 import Step
 
 
 def assert_to_rounding(x, expected):
@@ -27,7 +29,14 @@ def test_singularity_that_rounding_hides_is_flagged(client, dtype):
 
 @pytest.mark.parametrize(
     ("dtype", "n"),
-    [("float32", 3), ("float64", 3), ("float32", 100), ("float64", 100), ("float32", 2000)],
+    [
+        ("float32", 3),
+        ("float64", 3),
+        ("float32", 100),
+        ("float64", 100),
+        ("float32", 2000),
+        ("float64", 2000),
+    ],
 )
 def test_all_nan_matrix_harms_neither_its_neighbours_nor_the_next_job(client, dtype, n):
     a = np.stack([np.eye(n, dtype=dtype)] * 3)
@@ -69,6 +78,17 @@ def test_more_systems_than_a_grid_axis_holds(client, dtype):
     expected = np.stack([k, np.ones(count)], axis=-1)[..., np.newaxis]
     x = client.solve((factor * np.eye(2)).astype(dtype), (factor * expected).astype(dtype))
     assert_to_rounding(x, expected)
+
+
+def test_offsets_past_two_gibibytes(roomy_stub):
+    count, n = 4200, 256
+    k = np.broadcast_to(np.arange(float(count))[:, np.newaxis, np.newaxis], (count, n, 1))
+    # An outer product makes the matrices on the device, as one array.
+    inputs = {"each": 2 * np.eye(n)[..., np.newaxis], "ones": np.ones((count, 1, 1, 1)), "b": 2 * k}
+    steps = [Step(inputs=["each", "ones"], outputs=["a"], vecdot={}), solve_step()]
+    outputs = roomy_stub.Run(run_request(inputs, steps, ["x", "status"])).outputs
+    assert not from_wire(outputs["status"]).any()
+    assert_array_equal(from_wire(outputs["x"]), k)
 
 
 def test_two_dimensional_b_is_a_matrix_and_not_a_stack_of_vectors(client):

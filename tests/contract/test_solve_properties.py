@@ -101,6 +101,26 @@ def test_scale_does_not_matter(stub, rng, dtype, options, n):
     np.testing.assert_allclose(solved, [x] * 4, atol=100 * n * info.eps)
 
 
+@pytest.mark.parametrize(("count", "n"), [(3, 20), (3, 50), (1, 200), (5, 200)])
+def test_a_pivot_whose_square_underflows(stub, rng, dtype, count, n):
+    a = conditioned(rng, (count,), n, dtype, 10)
+    a[..., 1] *= np.finfo(dtype).smallest_normal ** 0.66
+    b = normal(rng, (count, n, 1), dtype)
+    x, status = solve(stub, a, b)
+    assert status.max() <= Status.NEAR_SINGULAR
+    assert_solves(a, b, x)
+
+
+def test_one_large_system(stub, rng, dtype, options):
+    n = 1100
+    a = normal(rng, (n, n), dtype)
+    a = a + a.conj().T + 5 * n**0.5 * np.eye(n, dtype=dtype)
+    b = normal(rng, (n,), dtype)
+    x, status = solve(stub, a, b, **options)
+    assert status == Status.OK
+    assert_solves(a, b, x)
+
+
 @pytest.mark.parametrize("n", [33, 70])
 def test_bits_of_a_middling_system_do_not_depend_on_its_batch(stub, rng, dtype, options, n):
     a, b = conditioned(rng, (3,), n, dtype, 1e3, bool(options)), normal(rng, (3, n, 1), dtype)

@@ -51,7 +51,10 @@ class Local:
             if not limits.min <= extreme <= limits.max:
                 raise InvalidArgument(
                     f"{self.name} holds {extreme}, which is past the range of {dtype}, the dtype "
-                    "that it must have on the server; convert it to float to accept rounding",
+                    "that it must have on the server"
+                    + (
+                        "" if self.name == "offsets" else "; convert it to float to accept rounding"
+                    ),
                     reason="INTEGER_OVERFLOW",
                 )
 
