@@ -9,7 +9,7 @@ target_compile_definitions(solvent_options INTERFACE
 # multiply and an add are fused only by an explicit fma.
 target_compile_options(solvent_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off>
-  $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --expt-relaxed-constexpr --compress-mode=balance>)
+  $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --expt-relaxed-constexpr --compress-mode=size>)
 
 # solvent_library(NAME SOURCES ... [CUDA_SOURCES ...] [DEPS ...] [CUDA_DEPS ...])
 function(solvent_library name)

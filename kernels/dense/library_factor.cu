@@ -7,6 +7,7 @@
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/teams.cuh"
 #include "kernels/dense/conclude.cuh"
+#include "kernels/dense/eliminate.h"
 #include "kernels/dense/library.h"
 #include "kernels/dense/load.h"
 #include "kernels/dense/vendor.h"
@@ -146,6 +147,17 @@ __global__ void WriteStatuses(const __grid_constant__ Group<T> group) {
       StatusByte(group.scratch.findings[matrix]);
 }
 
+// A block a matrix, with no library.
+template <typename T>
+__global__ void __launch_bounds__(kDefaultBlock)
+    FactorInPlace(const __grid_constant__ Group<T> group) {
+  BlockTeam team;
+  const Findings findings = Factor(team, group.method, group.a(blockIdx.x),
+                                   group.factors(blockIdx.x));
+  if (team.rank() == 0)
+    group.batch.status(group.first + blockIdx.x) = StatusByte(findings);
+}
+
 template <typename T>
 absl::Status FactorTogether(const CudaContext& context, const Group<T>& group) {
   const LibraryFactorer<T>& scratch = group.scratch;
@@ -201,15 +213,20 @@ absl::Status LibraryFactorer<T>::Enqueue(const CudaContext& context,
   const int64_t count = matrices.size();
   const Group<T> group{method, a,       matrices.begin, static_cast<int>(count),
                        n,      factors, *this};
-  const int64_t tiles = CeilDiv(n, kWarp) * CeilDiv(n, kWarp);
+  const bool together = PreferBatched(sizeof(RealOf<T>), n, count);
+  if constexpr (!kHasSoundBatchedLu<T>) {
+    if (together && method != Method::kCholesky)
+      return Launch(context, FactorInPlace<T>, Grid{count}, group);
+  }
 
+  const int64_t tiles = CeilDiv(n, kWarp) * CeilDiv(n, kWarp);
   SOLVENT_RETURN_IF_ERROR(
       Launch(context, MeasureRows<T>, count * n * kWarp, group));
   SOLVENT_RETURN_IF_ERROR(
       Launch(context, BeginMatrices<T>, Grid{count}, group));
   SOLVENT_RETURN_IF_ERROR(
       Launch(context, CopyMatrices<T>, Grid{count * tiles}, group));
-  if (PreferBatched(sizeof(RealOf<T>), n, count)) {
+  if (together) {
     SOLVENT_RETURN_IF_ERROR(FactorTogether(context, group));
   } else {
     for (int64_t matrix = 0; matrix < count; ++matrix) {

@@ -65,6 +65,17 @@ __global__ void CopySolutions(const __grid_constant__ Group<T> group) {
   Report(&group.scratch.findings[element.system], InspectResult(value));
 }
 
+// A block a right-hand side, with no library.
+template <typename T>
+__global__ void __launch_bounds__(kDefaultBlock)
+    SubstituteInPlace(const __grid_constant__ Group<T> group) {
+  BlockTeam team;
+  const Piece column(blockIdx.x, group.systems.columns());
+  Substitute(team, group.factors(column.system),
+             Strided<T>{group.rhs(column.system) +
+                        column.index * group.systems.order()});
+}
+
 // The first system after `system` that has another matrix.
 template <typename T>
 int64_t EndOfRun(const Systems<T>& systems, int64_t system) {
@@ -80,6 +91,10 @@ absl::Status SubstituteAll(const CudaContext& context, const Group<T>& group) {
   const int n = systems.order();
   if (PreferBatched(sizeof(RealOf<T>), n,
                     systems.count() / EndOfRun(systems, 0))) {
+    if constexpr (!kHasSoundBatchedLu<T>) {
+      return Launch(context, SubstituteInPlace<T>,
+                    Grid{systems.count() * systems.columns()}, group);
+    }
     int bad_argument = 0;  // The returned status reports it too.
     return Check(Vendor<T>::kSolveBatch(
                      context.blas, CUBLAS_OP_N, n, systems.columns(),

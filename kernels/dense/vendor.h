@@ -3,6 +3,8 @@
 #ifndef SOLVENT_KERNELS_DENSE_VENDOR_H_
 #define SOLVENT_KERNELS_DENSE_VENDOR_H_
 
+#include <type_traits>
+
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
@@ -68,6 +70,11 @@ struct Vendor<Complex<double>> {
   static constexpr auto kSolve = cusolverDnZgetrs;
   static constexpr auto kCholeskySolveBatch = cusolverDnZpotrsBatched;
 };
+
+// In complex64, cuBLAS 13.0's batched LU gives NaN for a pivot whose square
+// underflows. A block for each matrix then stands in for it.
+template <typename T>
+inline constexpr bool kHasSoundBatchedLu = !std::is_same_v<T, Complex<float>>;
 
 // The same memory, under the libraries' name for its type.
 template <typename T>
