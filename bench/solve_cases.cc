@@ -29,7 +29,8 @@ template <typename T>
 absl::StatusOr<DeviceSpan> MakePositiveDefinite(Gpu& gpu, DeviceSpan random,
                                                 int n) {
   SOLVENT_ASSIGN_OR_RETURN(const T* entries, gpu.Download<T>(random));
-  std::vector<T> all(entries, entries + random.size / sizeof(T));
+  const int64_t count = random.size / sizeof(T);
+  std::vector<T> all(entries, entries + count);
   for (auto a = all.begin(); a != all.end(); a += n * n) {
     for (int i = 0; i < n; ++i) {
       for (int j = 0; j < i; ++j) a[j * n + i] = a[i * n + j];

@@ -118,7 +118,7 @@ def test_solve_of_resident_inputs_leaves_them_as_they_were(arrays, rng, dtype, c
 @pytest.mark.parametrize("axis", [None, 0, 1])
 def test_reductions_of_a_resident_array_have_the_bits_of_an_inline_one(arrays, rng, dtype, axis):
     x = rng.normal(size=(67, 1031)).astype(dtype)
-    resident = reduce_every_way(arrays.stub, arrays.upload(x), axis)
+    resident = reduce_every_way(arrays.stub, arrays.upload(x), axis, dtype=dtype)
     inline = reduce_every_way(arrays.stub, x, axis)
     for name in REDUCTIONS:
         assert_same_bits(resident[name], inline[name])

@@ -72,8 +72,8 @@ def test_handle_comes_with_no_other_field(arrays, fields):
 
 
 def test_resident_input_is_checked_as_an_inline_one_is(arrays):
-    with refused("BAD_DTYPE", "int64"):
-        arrays.stub.Reduce(reduce_request("sum", arrays.upload(np.arange(3))))
+    with refused("BAD_DTYPE", "complex128"):
+        arrays.stub.Reduce(reduce_request("max", arrays.upload(np.ones(3, complex))))
 
 
 BAD_JOBS = {

@@ -17,7 +17,7 @@ LOAD_GAUGES = ("solvent_queue_jobs", "solvent_queue_bytes", "solvent_pool_used_b
 
 def test_full_queue_refuses_shows_in_the_metrics_and_empties(start_server, rng):
     # Broadcasting makes a job that takes far longer to run than to send.
-    inputs = {"a": random_matrices(rng, (), 30, "float64"), "b": np.ones((300, 30, 1))}
+    inputs = {"a": random_matrices(rng, (20, 1), 30, "float64"), "b": np.ones((150, 30, 1))}
     request = run_request(inputs, [solve_step()], ["status"])
     server = start_server(queue_jobs=2)
     refusals, enough = [], threading.Event()
@@ -28,7 +28,7 @@ def test_full_queue_refuses_shows_in_the_metrics_and_empties(start_server, rng):
             if enough.is_set():
                 break
             try:
-                assert from_wire(stub.Run(request).outputs["status"]).tolist() == [0] * 300
+                assert from_wire(stub.Run(request).outputs["status"]).tolist() == [[0] * 150] * 20
                 answered += 1
             except grpc.RpcError as error:
                 refusals.append((error.code(), reason_of(error)))

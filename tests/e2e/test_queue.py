@@ -1,9 +1,10 @@
 """A job that waits behind long ones."""
 
 import grpc
+import numpy as np
 import pytest
 
-from harness.jobs import assert_carries_on, busy_request, endless_request
+from harness.jobs import assert_carries_on, endless_request
 from harness.load import wait_until, wait_until_idle
 from harness.metrics import Scrape
 from harness.stub import Stub, from_wire, solve_request, start_call
@@ -13,8 +14,7 @@ LONG_SLOTS = 2  # A CPU device keeps its third slot for short jobs.
 
 def waiting_job():
     """A solve that is long enough to need one of those slots, and whose x is empty."""
-    inputs = busy_request("cpu:0", 0.1).inputs
-    return solve_request(inputs["a"], inputs["b"])
+    return solve_request(np.eye(1300, dtype="float32"), np.empty((1300, 0), "float32"))
 
 
 class BusyServer:

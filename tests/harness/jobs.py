@@ -2,28 +2,38 @@
 
 import numpy as np
 
-from harness.stub import from_wire, reduce_request, reduce_step, run_request, solve_step
+from harness.stub import from_wire, reduce_request, reduce_step, run_request
+from solvent.v1.operations_pb2 import Step
 
-# About how many systems of order 32 the server expects a kind of device to solve in a second.
-_SYSTEMS_PER_SECOND = {"cpu": 80_000, "cuda": 40_000_000}
-_MATRIX = np.eye(32, dtype="float32")
+# About how many products the server expects a kind of device to add up in a second.
+_PRODUCTS_PER_SECOND = {"cpu": 125e6, "cuda": 100e9}
+_LONGEST_SIDE = 2048  # The job holds three square arrays, which then take 48 MiB.
+_MOST_STEPS = 250
 
 
-def busy_request(device, seconds, a=_MATRIX, **fields):
-    """Factors `a` again and again for about `seconds` on a device like this one.
+def busy_request(device, seconds, held=None, **fields):
+    """Multiplies matrices of zeros again and again for about `seconds` on a device like this one.
 
-    Its output is "total", which is 0.
+    Its output is "total", which is 0. `held` is a further input, which the job keeps to its end.
     """
-    systems = int(seconds * _SYSTEMS_PER_SECOND[device.split(":")[0]])
-    repeats = 1 + systems // 2**24  # Each system's status takes a byte while its step runs.
-    steps = [solve_step(x=f"x{i}", status=f"status{i}") for i in range(repeats)]
-    inputs = {"a": a, "b": np.empty((systems // repeats, 32, 0), "float32")}
-    return run_request(inputs, [*steps, reduce_step("sum", "x0", "total")], ["total"], **fields)
+    products = seconds * _PRODUCTS_PER_SECOND[device.split(":")[0]]
+    side = min(round((products / 4) ** (1 / 3)), _LONGEST_SIDE)
+    repeats = min(round(products / side**3), _MOST_STEPS)
+    inputs = {"no x": np.empty((side, 1, side, 0), "f4"), "no y": np.empty((side, side, 0), "f4")}
+    steps = [
+        *(reduce_step("sum", f"no {name}", name, axes=[-1]) for name in "xy"),
+        *(Step(inputs=["x", "y"], outputs=[f"z{i}"], vecdot={}) for i in range(repeats)),
+        reduce_step("sum", f"z{repeats - 1}", "total"),
+    ]
+    if held is not None:
+        inputs["held"] = held
+        steps.append(reduce_step("sum", "held", "unused"))
+    return run_request(inputs, steps, ["total"], **fields)
 
 
-def endless_request(device, a=_MATRIX, **fields):
-    """Runs until the test cancels it."""
-    return busy_request(device, 3600 if device.startswith("cpu") else 100, a, **fields)
+def endless_request(device, held=None, **fields):
+    """Runs until the test cancels it: for an hour on a CPU, and for some seconds on a GPU."""
+    return busy_request(device, 3600, held, **fields)
 
 
 def roomy_request(size, **fields):

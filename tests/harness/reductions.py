@@ -45,11 +45,14 @@ def reduce(stub, op, x, **options):
     return run_step(stub, [x], 1, reduce=reduce_options(op, **options))[0]
 
 
-def reduce_every_way(stub, x, axis=None, keepdims=False):
-    """The result of every reduction, by name, from one job so that x is sent once."""
+def reduce_every_way(stub, x, axis=None, keepdims=False, dtype=None):
+    """The result of every reduction, by name, from one job so that x is sent once.
+
+    A resident x needs its `dtype` given.
+    """
     axes = [] if axis is None else np.atleast_1d(axis).tolist()
     over = {"axes": axes, "no_axes": axis == (), "keepdims": keepdims}
-    names = reductions_of(x.dtype)
+    names = reductions_of(x.dtype if dtype is None else dtype)
     steps = [reduce_step(op, "x", name, **over, **options) for name, (op, options) in names.items()]
     outputs = stub.Run(run_request({"x": x}, steps, list(names))).outputs
     return {name: from_wire(outputs[name]) for name in names}

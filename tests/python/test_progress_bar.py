@@ -68,9 +68,9 @@ def test_long_job_shows_the_servers_progress(start_server):
     pytest.importorskip("tqdm")
     program = """
         j = c.chain()
-        a, b = np.tile(np.eye(32), (200, 1, 1, 1)), np.empty((2000, 32, 0))
+        x, y = np.ones((400, 1, 400)), np.ones((400, 400))
         try:
-            j.run(*[j.sum(j.solve(a, b)) for _ in range(100)])
+            j.run(*[j.sum(j.vecdot(x, y)) for _ in range(100)])
         except KeyboardInterrupt:
             pass
     """
