@@ -188,7 +188,7 @@ SOLVENT_PORTABLE Findings Factor(Team& team, Method method, const T* a,
                                  const Factors<T>& factors) {
   const Findings findings = Load(team, method, a, factors);
   if (Failed(findings)) return findings;
-  Elimination(team, method, factors).Run();
+  Elimination<Team, T>(team, method, factors).Run();
   return InspectPivots(team, method, factors);
 }
 

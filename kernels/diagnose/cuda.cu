@@ -25,8 +25,9 @@ __global__ void __launch_bounds__(kMaxThreads)
   for (int64_t matrix = range.begin + blockIdx.x; matrix < range.end;
        matrix += gridDim.x) {
     const double rcond =
-        ConditionEstimator(team, method, a + matrix * batch.order * batch.order,
-                           batch[matrix], scratch, blockIdx.x)
+        ConditionEstimator<BlockTeam, T>(team, method,
+                                         a + matrix * batch.order * batch.order,
+                                         batch[matrix], scratch, blockIdx.x)
             .Rcond(FindingsOf(batch.status(matrix)));
     if (team.rank() == 0) rconds[matrix] = rcond;
   }

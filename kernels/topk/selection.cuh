@@ -220,7 +220,8 @@ class Selection {
       if (taken == 0) return;
 
       Count slot = 0;
-      if (lane == 0) slot = atomicAdd(&method_.listed[number_], Count(taken));
+      if (lane == 0)
+        slot = atomicAdd(&method_.listed[number_], static_cast<Count>(taken));
       Candidate* next = shortlist.of(number_) + __shfl_sync(kAllLanes, slot, 0);
 #pragma unroll
       for (int i = 0; i < kReads; ++i) {

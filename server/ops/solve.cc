@@ -57,8 +57,7 @@ absl::StatusOr<ValueIds> BindSolve(const v1::Step& step, const ValueIds& inputs,
     return AddOperation(job, std::move(plan), inputs);
 
   SOLVENT_ASSIGN_OR_RETURN(const ValueIds made, AddFactor(job, a, method));
-  SOLVENT_ASSIGN_OR_RETURN(const ValueIds solved,
-                           AddSolveFactored(job, made, b));
+  SOLVENT_ASSIGN_OR_RETURN(ValueIds solved, AddSolveFactored(job, made, b));
   if (!diagnose) return solved;
 
   SOLVENT_ASSIGN_OR_RETURN(
