@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import grpc
-import numpy as np
 import pytest
 
 from harness.arrays import Arrays
 from harness.frozen_reader import frozen_reader
+from harness.jobs import endless_request
 from harness.load import wait_until
 from harness.metrics import Scrape
 from harness.refusals import refused
@@ -98,10 +98,8 @@ def test_scrape_that_never_ends_does_not_hold_the_server(start_server):
 
 def test_ctrl_c_during_the_drain_cancels_what_is_left(start_server):
     server = start_server(drain_timeout="1h")
-    # Hours of factoring, from a small request.
-    request = solve_request(np.eye(300), np.empty((10**7, 300, 0)))
     with Stub(server.address) as stub, ThreadPoolExecutor(1) as pool:
-        job = pool.submit(stub.Solve, request)
+        job = pool.submit(stub.Run, endless_request("cpu:0"))
         while not (job.done() or stub.Describe(DescribeRequest()).devices[0].running_jobs):
             pass
         os.kill(server.pid, signal.SIGTERM)
