@@ -5,8 +5,6 @@ import http.server
 import threading
 from pathlib import Path
 
-import pytest
-
 from harness import monitoring
 from harness.prometheus import Prometheus, promtool
 
@@ -33,8 +31,6 @@ def serving(text):
 
 
 def test_every_nvml_panel_has_rows_for_a_real_gpu(tmp_path):
-    if not SAVED.exists():
-        pytest.skip(f"NVML's panels are unchecked: save {SAVED} with a bundle's scrape")
     text = SAVED.read_text()
     promtool("check", "metrics", input=text)
     queries = [query for query in monitoring.panel_queries() if monitoring.NVML_PREFIX in query]
