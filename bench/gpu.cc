@@ -18,11 +18,6 @@ using kernels::Check;
 using kernels::DeviceSpan;
 using Event = server::Handle<cudaEvent_t, cudaEventDestroy>;
 
-// Holds the inputs and results of the largest case, to check them.
-constexpr int64_t kHostBytes = int64_t{4} << 30;
-constexpr int kWarmUps = 3;
-constexpr int kRepetitions = 21;
-
 absl::StatusOr<Event> RecordEvent(cudaStream_t stream) {
   cudaEvent_t raw = nullptr;
   SOLVENT_RETURN_IF_ERROR(Check(cudaEventCreate(&raw), "create an event"));
@@ -34,11 +29,11 @@ absl::StatusOr<Event> RecordEvent(cudaStream_t stream) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open() {
+absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(int64_t host_bytes) {
   auto gpu = absl::WrapUnique(new Gpu);
   SOLVENT_ASSIGN_OR_RETURN(const server::DeviceSpec spec,
                            server::CudaDeviceSpec({}));
-  SOLVENT_ASSIGN_OR_RETURN(gpu->host_, server::HostPool::Create(kHostBytes));
+  SOLVENT_ASSIGN_OR_RETURN(gpu->host_, server::HostPool::Create(host_bytes));
   SOLVENT_ASSIGN_OR_RETURN(gpu->device_, spec.open(gpu->host_->whole()));
   return gpu;
 }
@@ -94,7 +89,7 @@ void Gpu::FreeAll() {
 absl::StatusOr<double> Gpu::Time(const Work& work, const Work& prepare) {
   // Nothing waits between repetitions, so launch latency stays out of them.
   std::vector<Event> events;
-  for (int i = 0; i < kWarmUps + kRepetitions; ++i) {
+  for (int i = 0; i < repetitions_.warm_ups + repetitions_.timed; ++i) {
     if (prepare) SOLVENT_RETURN_IF_ERROR(prepare());
     SOLVENT_ASSIGN_OR_RETURN(events.emplace_back(),
                              RecordEvent(context().stream));
@@ -105,7 +100,8 @@ absl::StatusOr<double> Gpu::Time(const Work& work, const Work& prepare) {
   SOLVENT_RETURN_IF_ERROR(stream().WaitUntilIdle());
 
   std::vector<double> seconds;
-  for (size_t i = 2 * kWarmUps; i < events.size(); i += 2) {
+  for (size_t i = size_t{2} * repetitions_.warm_ups; i < events.size();
+       i += 2) {
     float milliseconds = 0;
     SOLVENT_RETURN_IF_ERROR(
         Check(cudaEventElapsedTime(&milliseconds, events[i].get(),
@@ -117,7 +113,8 @@ absl::StatusOr<double> Gpu::Time(const Work& work, const Work& prepare) {
 }
 
 absl::StatusOr<Gpu::Timed> Gpu::Time(const kernels::Operation& operation,
-                                     const std::vector<DeviceSpan>& inputs) {
+                                     const std::vector<DeviceSpan>& inputs,
+                                     const Work& prepare) {
   Timed timed{};
   for (const kernels::ArraySpec& output : operation.outputs()) {
     SOLVENT_ASSIGN_OR_RETURN(timed.outputs.emplace_back(),
@@ -130,7 +127,7 @@ absl::StatusOr<Gpu::Timed> Gpu::Time(const kernels::Operation& operation,
     return stream().Enqueue(operation, {0, operation.units()},
                             {inputs, timed.outputs, scratch});
   };
-  SOLVENT_ASSIGN_OR_RETURN(timed.seconds, Time(work));
+  SOLVENT_ASSIGN_OR_RETURN(timed.seconds, Time(work, prepare));
   return timed;
 }
 

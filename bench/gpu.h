@@ -16,12 +16,23 @@
 
 namespace solvent::bench {
 
+// How often each piece of work is run.
+struct Repetitions {
+  int warm_ups = 3;
+  int timed = 21;
+};
+
 // The first GPU, opened as a worker opens it. For one thread.
 class Gpu {
  public:
   using Work = std::function<absl::Status()>;
 
-  static absl::StatusOr<std::unique_ptr<Gpu>> Open();
+  // By default there is room to download the inputs and results of the largest
+  // case.
+  static absl::StatusOr<std::unique_ptr<Gpu>> Open(
+      int64_t host_bytes = int64_t{4} << 30);
+
+  void set_repetitions(Repetitions repetitions) { repetitions_ = repetitions; }
 
   const std::string& model() const { return device_->info().model; }
   kernels::CudaContext context() { return stream().context(); }
@@ -51,7 +62,8 @@ class Gpu {
   };
   // Times an operation through the call that a worker makes.
   absl::StatusOr<Timed> Time(const kernels::Operation& operation,
-                             const std::vector<kernels::DeviceSpan>& inputs);
+                             const std::vector<kernels::DeviceSpan>& inputs,
+                             const Work& prepare = nullptr);
 
  private:
   Gpu() = default;
@@ -63,6 +75,7 @@ class Gpu {
                                                   int64_t bytes);
   absl::StatusOr<std::byte*> DownloadBytes(kernels::DeviceSpan span);
 
+  Repetitions repetitions_;
   std::unique_ptr<server::HostPool> host_;
   std::unique_ptr<server::Device> device_;
   std::vector<server::DeviceBuffer> buffers_;

@@ -13,6 +13,8 @@
 #include "bench/cases.h"
 #include "bench/peer_servers.h"
 #include "bench/python_cases.h"
+#include "bench/reduce_cliffs.h"
+#include "bench/solve_cliffs.h"
 
 namespace solvent::bench {
 namespace {
@@ -67,6 +69,23 @@ int main(int argc, char** argv) {
   app.add_flag("--versus-numpy", versus_numpy,
                "Instead, tabulate when a remote call beats local NumPy")
       ->excludes(cases, json_option);
+#if SOLVENT_HAS_CUDA
+  bool reduce_cliffs = false;
+  bool solve_cliffs = false;
+  std::vector<int> orders;
+  CLI::Option* reduce_option =
+      app.add_flag("--reduce-cliffs", reduce_cliffs,
+                   "Instead, time many shapes of reduction beside PyTorch")
+          ->excludes(cases);
+  CLI::Option* solve_option =
+      app.add_flag("--solve-cliffs", solve_cliffs,
+                   "Instead, time many shapes of solve beside the vendor's")
+          ->excludes(cases, reduce_option);
+  app.add_option("--orders", orders, "Of those shapes; 1 to 130 by default")
+      ->delimiter(',')
+      ->check(CLI::Range(1, 512))
+      ->needs(solve_option);
+#endif
   app.add_flag("--small", trial.small,
                "Shrink the remote cases, to try them; results are so labelled");
   app.add_flag("--numpy-peer", trial.numpy_peer,
@@ -83,6 +102,15 @@ int main(int argc, char** argv) {
   if (versus_numpy) return bench::PrintVersusNumpy(trial).ok() ? 0 : 1;
 
   std::ofstream json(json_path.empty() ? "/dev/null" : json_path);
+#if SOLVENT_HAS_CUDA
+  if (json && (reduce_cliffs || solve_cliffs)) {
+    const absl::Status status = reduce_cliffs
+                                    ? bench::ScanReduceCliffs(json)
+                                    : bench::ScanSolveCliffs(orders, json);
+    if (!status.ok()) std::cerr << status.message() << "\n";
+    return status.ok() && json.flush() ? 0 : 1;
+  }
+#endif
   const bool all_ran = json && bench::RunCases(names, trial, json);
   if (!json.flush()) std::cerr << "cannot write " << json_path << "\n";
   return all_ran && json ? 0 : 1;

@@ -18,12 +18,14 @@ namespace solvent::bench {
 enum class Peer {
   kCublasBatched,
   kCusolver,          // A call for each system.
-  kCusolverCholesky,  // Batched; for real matrices that are symmetric.
+  kCusolverCholesky,  // Batched; real, symmetric, one right-hand side.
 };
+
+enum class Stage { kWhole, kFactor, kSubstitute };
 
 // The vendor's routines at their best: they factor the row-major
 // matrices as they lie and solve transposed, and restoring the inputs that they
-// overwrite is not timed.
+// overwrite is not timed. They take b, and leave x, as column-major.
 template <typename T>
 class VendorSolver {
   using Vendor = kernels::Vendor<T>;
@@ -31,23 +33,32 @@ class VendorSolver {
   using DeviceSpan = kernels::DeviceSpan;
 
  public:
-  VendorSolver(Gpu& gpu, Peer peer, int order, int count)
+  VendorSolver(Gpu& gpu, Peer peer, int order, int count, int columns = 1)
       : gpu_(gpu),
         context_(gpu.context()),
         peer_(peer),
         n_(order),
-        count_(count) {}
+        count_(count),
+        columns_(columns) {}
 
-  absl::StatusOr<double> Time(DeviceSpan a, DeviceSpan b) {
-    SOLVENT_ASSIGN_OR_RETURN(lu_, gpu_.Allocate(a.size));
-    SOLVENT_ASSIGN_OR_RETURN(x_, gpu_.Allocate(b.size));
-    SOLVENT_ASSIGN_OR_RETURN(pivots_, gpu_.Allocate(sizeof(int) * n_ * count_));
-    SOLVENT_ASSIGN_OR_RETURN(info_, gpu_.Allocate(sizeof(int) * count_));
+  // kSubstitute uses the factors that an earlier call left.
+  absl::StatusOr<double> Time(DeviceSpan a, DeviceSpan b,
+                              Stage stage = Stage::kWhole) {
+    if (lu_.data == nullptr) SOLVENT_RETURN_IF_ERROR(Allocate(a.size, b.size));
     const auto restore = [&] {
-      SOLVENT_RETURN_IF_ERROR(Copy(a.data, lu_));
+      if (stage != Stage::kSubstitute)
+        SOLVENT_RETURN_IF_ERROR(Copy(a.data, lu_));
       return Copy(b.data, x_);
     };
-    return peer_ == Peer::kCusolver ? TimeEach(restore) : TimeBatch(restore);
+    const auto work = [&] {
+      const int64_t calls = peer_ == Peer::kCusolver ? count_ : 1;
+      for (int64_t call = 0; call < calls; ++call) {
+        if (stage != Stage::kSubstitute) SOLVENT_RETURN_IF_ERROR(Factor(call));
+        if (stage != Stage::kFactor) SOLVENT_RETURN_IF_ERROR(Substitute(call));
+      }
+      return absl::OkStatus();
+    };
+    return gpu_.Time(work, restore);
   }
 
   DeviceSpan x() const { return x_; }
@@ -72,59 +83,63 @@ class VendorSolver {
     return span.as<Native*>();
   }
 
-  absl::StatusOr<double> TimeBatch(const Gpu::Work& restore) {
-    SOLVENT_ASSIGN_OR_RETURN(Native * *lus, PointersTo(lu_, n_ * n_));
-    SOLVENT_ASSIGN_OR_RETURN(Native * *xs, PointersTo(x_, n_));
-    const auto cholesky = [&] {
-      constexpr auto kLower = CUBLAS_FILL_MODE_LOWER;
-      SOLVENT_RETURN_IF_ERROR(kernels::Check(
-          Vendor::kCholeskyBatch(context_.solver, kLower, n_, lus, n_,
-                                 info_.as<int>(), count_),
-          "factor"));
-      return kernels::Check(
-          Vendor::kCholeskySolveBatch(context_.solver, kLower, n_, 1, lus, n_,
-                                      xs, n_, info_.as<int>(), count_),
-          "solve");
-    };
-    if (peer_ == Peer::kCusolverCholesky) return gpu_.Time(cholesky, restore);
-    const auto work = [&] {
-      int bad_argument = 0;
-      SOLVENT_RETURN_IF_ERROR(kernels::Check(
-          Vendor::kLuBatch(context_.blas, n_, lus, n_, pivots_.as<int>(),
-                           info_.as<int>(), count_),
-          "factor"));
-      return kernels::Check(
-          Vendor::kSolveBatch(context_.blas, CUBLAS_OP_T, n_, 1, lus, n_,
-                              pivots_.as<int>(), xs, n_, &bad_argument, count_),
-          "solve");
-    };
-    return gpu_.Time(work, restore);
+  absl::Status Allocate(int64_t a_bytes, int64_t b_bytes) {
+    SOLVENT_ASSIGN_OR_RETURN(lu_, gpu_.Allocate(a_bytes));
+    SOLVENT_ASSIGN_OR_RETURN(x_, gpu_.Allocate(b_bytes));
+    SOLVENT_ASSIGN_OR_RETURN(pivots_, gpu_.Allocate(sizeof(int) * n_ * count_));
+    SOLVENT_ASSIGN_OR_RETURN(info_, gpu_.Allocate(sizeof(int) * count_));
+    if (peer_ != Peer::kCusolver) {
+      SOLVENT_ASSIGN_OR_RETURN(lus_, PointersTo(lu_, n_ * n_));
+      SOLVENT_ASSIGN_OR_RETURN(xs_, PointersTo(x_, n_ * columns_));
+      return absl::OkStatus();
+    }
+    int elements = 0;
+    SOLVENT_RETURN_IF_ERROR(kernels::Check(
+        Vendor::kLuWorkspace(context_.solver, n_, n_, lu(0), n_, &elements),
+        "size its workspace"));
+    SOLVENT_ASSIGN_OR_RETURN(workspace_, gpu_.Allocate(sizeof(T) * elements));
+    return absl::OkStatus();
   }
 
-  absl::StatusOr<double> TimeEach(const Gpu::Work& restore) {
-    int elements = 0;
-    SOLVENT_RETURN_IF_ERROR(
-        kernels::Check(Vendor::kLuWorkspace(context_.solver, n_, n_,
-                                            lu_.as<Native>(), n_, &elements),
-                       "size its workspace"));
-    SOLVENT_ASSIGN_OR_RETURN(const DeviceSpan workspace,
-                             gpu_.Allocate(sizeof(T) * elements));
-    const auto work = [&] {
-      for (int64_t i = 0; i < count_; ++i) {
-        Native* lu = lu_.as<Native>() + i * n_ * n_;
-        SOLVENT_RETURN_IF_ERROR(kernels::Check(
-            Vendor::kLu(context_.solver, n_, n_, lu, n_, workspace.as<Native>(),
-                        pivots_.as<int>(), info_.as<int>()),
-            "factor"));
-        SOLVENT_RETURN_IF_ERROR(kernels::Check(
-            Vendor::kSolve(context_.solver, CUBLAS_OP_T, n_, 1, lu, n_,
-                           pivots_.as<int>(), x_.as<Native>() + i * n_, n_,
-                           info_.as<int>()),
-            "solve"));
-      }
-      return absl::OkStatus();
-    };
-    return gpu_.Time(work, restore);
+  Native* lu(int64_t system) const {
+    return lu_.as<Native>() + system * n_ * n_;
+  }
+  int* pivots(int64_t system) const { return pivots_.as<int>() + system * n_; }
+
+  // These two take the whole batch, unless the peer is kCusolver.
+  absl::Status Factor(int64_t system) {
+    int* info = info_.as<int>();
+    if (peer_ == Peer::kCublasBatched) {
+      return kernels::Check(Vendor::kLuBatch(context_.blas, n_, lus_, n_,
+                                             pivots(0), info, count_),
+                            "factor");
+    }
+    return kernels::Check(
+        peer_ == Peer::kCusolver
+            ? Vendor::kLu(context_.solver, n_, n_, lu(system), n_,
+                          workspace_.as<Native>(), pivots(system), info)
+            : Vendor::kCholeskyBatch(context_.solver, CUBLAS_FILL_MODE_LOWER,
+                                     n_, lus_, n_, info, count_),
+        "factor");
+  }
+  absl::Status Substitute(int64_t system) {
+    if (peer_ == Peer::kCublasBatched) {
+      int bad_argument = 0;
+      return kernels::Check(
+          Vendor::kSolveBatch(context_.blas, CUBLAS_OP_T, n_, columns_, lus_,
+                              n_, pivots(0), xs_, n_, &bad_argument, count_),
+          "solve");
+    }
+    int* info = info_.as<int>();
+    return kernels::Check(
+        peer_ == Peer::kCusolver
+            ? Vendor::kSolve(context_.solver, CUBLAS_OP_T, n_, columns_,
+                             lu(system), n_, pivots(system),
+                             x_.as<Native>() + system * n_ * columns_, n_, info)
+            : Vendor::kCholeskySolveBatch(context_.solver,
+                                          CUBLAS_FILL_MODE_LOWER, n_, 1, lus_,
+                                          n_, xs_, n_, info, count_),
+        "solve");
   }
 
   Gpu& gpu_;
@@ -132,10 +147,14 @@ class VendorSolver {
   const Peer peer_;
   const int n_;
   const int count_;
+  const int columns_;
   DeviceSpan lu_;
   DeviceSpan x_;
   DeviceSpan pivots_;
   DeviceSpan info_;
+  DeviceSpan workspace_;
+  Native** lus_ = nullptr;
+  Native** xs_ = nullptr;
 };
 
 }  // namespace solvent::bench
