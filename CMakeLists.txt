@@ -6,6 +6,7 @@ option(SOLVENT_BUILD_SERVER "Build solventd; without it, the C++ client and the 
 cmake_dependent_option(SOLVENT_BUILD_TESTS "Build the tests" ON SOLVENT_BUILD_SERVER OFF)
 cmake_dependent_option(SOLVENT_BUILD_BENCH "Build the benchmarks" ON SOLVENT_BUILD_SERVER OFF)
 option(SOLVENT_JEMALLOC "Link solventd with jemalloc; turn it off for sanitizers" ON)
+option(SOLVENT_UNITY "Compile each target's C++ files joined: faster from scratch" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

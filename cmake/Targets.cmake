@@ -11,10 +11,24 @@ target_compile_options(solvent_options INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off>
   $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --expt-relaxed-constexpr --compress-mode=size>)
 
-# solvent_library(NAME SOURCES ... [CUDA_SOURCES ...] [DEPS ...] [CUDA_DEPS ...])
+# Most of a file's time goes to the libraries' headers, which joined files share. A source whose
+# private names clash with a neighbour's, or that then draws a false warning, is listed again under
+# APART.
+function(solvent_join_sources name)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${SOLVENT_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+  if(SOLVENT_UNITY)
+    # GCC takes a joined file for a header, and so warns of its private types.
+    target_compile_options(${name} PRIVATE
+      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  endif()
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+# solvent_library(NAME SOURCES ... [CUDA_SOURCES ...] [APART ...] [DEPS ...] [CUDA_DEPS ...])
 function(solvent_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;CUDA_SOURCES;DEPS;CUDA_DEPS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;CUDA_SOURCES;APART;DEPS;CUDA_DEPS")
   add_library(${name} STATIC ${arg_SOURCES})
+  solvent_join_sources(${name} ${arg_APART} ${arg_CUDA_SOURCES})
   target_link_libraries(${name} PUBLIC ${arg_DEPS} PRIVATE solvent_options)
   if(SOLVENT_HAS_CUDA)
     target_sources(${name} PRIVATE ${arg_CUDA_SOURCES})
@@ -22,14 +36,15 @@ function(solvent_library name)
   endif()
 endfunction()
 
-# solvent_program(NAME SOURCES ... [DEPS ...])
+# solvent_program(NAME SOURCES ... [APART ...] [DEPS ...])
 function(solvent_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;APART;DEPS")
   add_executable(${name} ${arg_SOURCES})
+  solvent_join_sources(${name} ${arg_APART})
   target_link_libraries(${name} PRIVATE solvent_options ${arg_DEPS})
 endfunction()
 
-# solvent_test(NAME SOURCES ... [DEPS ...]): a GoogleTest program, in build/tests/bin.
+# solvent_test(...): the same for a GoogleTest program, in build/tests/bin.
 function(solvent_test name)
   solvent_program(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main)

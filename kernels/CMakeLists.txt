@@ -1,5 +1,6 @@
 solvent_library(solvent_kernels_core
   SOURCES core/array_spec.cc core/batch_map.cc core/broadcast.cc core/errors.cc core/refusal.cc
+  APART core/errors.cc
   DEPS absl::cord absl::inlined_vector absl::span absl::status absl::statusor absl::strings)
 
 if(SOLVENT_HAS_CUDA)

@@ -42,7 +42,10 @@ source_files() {
 }
 
 # Whether the configured build compiles $1, a path from the root.
-is_compiled() { grep --quiet --fixed-strings "\"$root/$1\"" "$build_dir/compile_commands.json"; }
+is_compiled() {
+  grep --quiet --recursive --include={compile_commands.json,'unity_*.cxx'} \
+    --fixed-strings "\"$root/$1\"" "$build_dir"
+}
 
 # One job a core, as far as memory allows: gRPC's headers and CUDA templates can
 # take a compiler to 2 GiB.

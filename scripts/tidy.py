@@ -56,11 +56,22 @@ def digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
+def sources_in(compiled: Path) -> list[str]:
+    """That file, or those that SOLVENT_UNITY joins in it."""
+    if compiled.parent.name != "Unity":
+        return [str(compiled)]
+    return re.findall(r'#include "(.*)"', compiled.read_text())
+
+
 def flags_by_file(build: Path) -> dict[str, list[str]]:
     """Each compiled file's flags: its command, less the compiler and `-o OBJECT -c FILE`."""
     entries = json.loads((build / "compile_commands.json").read_text())
     commands = {entry["file"]: shlex.split(entry["command"]) for entry in entries}
-    return {file: words[1 : words.index("-o")] for file, words in commands.items()}
+    return {
+        source: words[1 : words.index("-o")]
+        for file, words in commands.items()
+        for source in sources_in(Path(file))
+    }
 
 
 def source_of(file: str, flags: list[str], settings: str) -> Source:

@@ -74,6 +74,7 @@ solvent_library(solvent_transport
 solvent_library(solvent_rpc
   SOURCES rpc/array_calls.cc rpc/describe.cc rpc/health.cc rpc/kept_arrays.cc rpc/one_step.cc
           rpc/reflection.cc rpc/rpc_server.cc rpc/run_stream.cc rpc/served_job.cc rpc/unary_jobs.cc
+  APART rpc/health.cc rpc/reflection.cc
   DEPS solvent_access solvent_arrays solvent_metrics solvent_ops solvent_runtime
        solvent_standard_proto solvent_transport)
 

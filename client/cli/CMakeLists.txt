@@ -23,4 +23,5 @@ solvent_program(solvent
           output/terminal.cc
           top/top.cc top/view.cc
           usage/completion.cc usage/parser.cc usage/syntax.cc
+  APART devices.cc main.cc reduce.cc solve.cc verdict.cc output/progress_bar.cc top/top.cc
   DEPS solvent_files absl::str_format CLI11::CLI11 Threads::Threads)

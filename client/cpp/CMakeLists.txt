@@ -21,6 +21,7 @@ solvent_library(solvent_client
           rpc/endpoint.cc rpc/lanes.cc rpc/retry.cc rpc/tls_files.cc
           spread/dealer.cc spread/placement.cc spread/seats.cc spread/spread.cc
           spread/winners.cc
+  APART spread/winners.cc
   DEPS absl::status absl::statusor absl::time)
 target_include_directories(solvent_client PUBLIC include)
 target_compile_features(solvent_client PUBLIC cxx_std_20)
