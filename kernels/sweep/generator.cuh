@@ -60,6 +60,16 @@ class RowGenerator {
     return cost;
   }
 
+  // With one fast parameter, the point's system is the base and its value times
+  // the last term.
+  __device__ const Entries& base() const { return base_; }
+  __device__ T LastValue() const {
+    return visit_.lists.values[visit_.grid.slow_parameters][offset_];
+  }
+  __device__ T PointCost() const {
+    return visit_.lists.AddCost(cost_, visit_.grid.slow_parameters, offset_);
+  }
+
  private:
   __device__ T Entry(int term, int e) const {
     const T* entries = Part(record_, Solver::layout().TermStart(term));
@@ -81,7 +91,7 @@ class RowGenerator {
   const T* const record_;
   Entries base_;
   T cost_;
-  int64_t offset_;  // Within the row.
+  int64_t offset_ = 0;  // Within the row.
 };
 
 }  // namespace solvent::kernels::sweep

@@ -50,6 +50,10 @@ struct PointGrid {
   static absl::StatusOr<PointGrid> Create(absl::Span<const int64_t> lengths,
                                           int64_t problems);
 
+  SOLVENT_PORTABLE bool HasOneFastParameter() const {
+    return parameters == slow_parameters + 1;
+  }
+
   int64_t points = 1;
   int parameters = 0;
   // So many parameters, from the first, are the same throughout a row. A GPU

@@ -1,4 +1,5 @@
-// The sweep's choices and rough costs. Only the tilings affect any bit.
+// The sweep's choices and rough costs. Only those of rows and solvers affect
+// any bit.
 
 #ifndef SOLVENT_KERNELS_SWEEP_TUNING_H_
 #define SOLVENT_KERNELS_SWEEP_TUNING_H_
@@ -18,6 +19,10 @@ inline constexpr int kCpuLanes = 8;
 // Up to this order a GPU's thread solves a system alone. Past it, a lane takes
 // each row, and the columns are padded.
 inline constexpr int kMaxThreadOrder = 8;
+
+// From this order, a thread's points share the elimination of the equations
+// that they have in common, if that is all but one.
+inline constexpr int kMinSharedOrder = 3;
 
 constexpr int LanesFor(int order) {
   return order <= kMaxThreadOrder ? 1 : order <= 16 ? 16 : 32;

@@ -8,13 +8,13 @@ import dsl_channel
 from harness.stub import assert_same_bits, from_wire, reduce_step, run_request
 from harness.sweeps import (
     ORDERS,
-    Family,
+    assert_backward_stable,
     assert_same_results,
     check_by_brute_force,
+    coarse_family,
     dsl_family,
     random_family,
     sweep,
-    systems_at,
 )
 from solvent.v1 import operations_pb2
 
@@ -43,22 +43,7 @@ def test_random_families(stub, rng, order, dtype):
 
 @pytest.mark.parametrize("order", ORDERS)
 def test_pivots_that_differ_from_point_to_point_are_backward_stable(stub, rng, order, dtype):
-    # Sixty-fourths, so that the systems are the same however they are rounded.
-    def draw(*shape):
-        return rng.integers(-64, 65, shape) / 64
-
-    arrays = draw(order, order), draw(2, order, order), draw(order), draw(2, order)
-    family = Family(*arrays, [draw(9), draw(11)]).astype(dtype)
-    found = sweep(stub, family, keep_x=True)
-    assert found.singular <= 1
-    solved = np.flatnonzero(np.isfinite(found.all_x).all(axis=1))
-    assert len(solved) == found.feasible == 99 - found.singular
-
-    a, b, _ = systems_at(family, solved)
-    x = found.all_x[solved].astype(np.longdouble)
-    residuals = np.abs(b - np.einsum("pij,pj->pi", a, x)).max(axis=1)
-    scales = np.abs(a).sum(axis=2).max(axis=1) * np.abs(x).max(axis=1) + np.abs(b).max(axis=1)
-    assert (residuals <= 4 * order * np.finfo(dtype).eps * scales).all()
+    assert_backward_stable(stub, coarse_family(rng, order, dtype))
 
 
 @pytest.mark.parametrize("order", [2, 10])

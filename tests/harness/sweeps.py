@@ -95,6 +95,16 @@ def random_family(rng, order, lengths, batch=(), dtype="float64"):
     ).astype(dtype)
 
 
+def coarse_family(rng, order, dtype):
+    """In sixty-fourths, so that its systems are the same however they are rounded."""
+
+    def draw(*shape):
+        return rng.integers(-64, 65, shape) / 64
+
+    arrays = draw(order, order), draw(2, order, order), draw(order), draw(2, order)
+    return Family(*arrays, [draw(9), draw(11)]).astype(dtype)
+
+
 def priced_family(costs, order=1, dtype="float64"):
     """Its objective is the sum of the costs, and x[0] is the first parameter's place."""
     count = len(costs)
@@ -142,6 +152,20 @@ def systems_at(family, numbers):
     b = family.b0[..., None, :] + t @ family.bk
     costs = sum((cost[places[:, k]] for k, cost in enumerate(family.costs)), np.zeros(len(t)))
     return a, b, costs
+
+
+def assert_backward_stable(stub, family):
+    """For a coarse_family."""
+    found = sweep(stub, family, keep_x=True)
+    assert found.singular <= 1
+    solved = np.flatnonzero(np.isfinite(found.all_x).all(axis=1))
+    assert len(solved) == found.feasible == math.prod(family.lengths) - found.singular
+
+    a, b, _ = systems_at(family, solved)
+    x = found.all_x[solved].astype(np.longdouble)
+    residuals = np.abs(b - np.einsum("pij,pj->pi", a, x)).max(axis=1)
+    scales = np.abs(a).sum(axis=2).max(axis=1) * np.abs(x).max(axis=1) + np.abs(b).max(axis=1)
+    assert (residuals <= 4 * len(family.a0) * np.finfo(family.a0.dtype).eps * scales).all()
 
 
 def check_by_brute_force(stub, family, top=1, tol=0.0, points=None):
