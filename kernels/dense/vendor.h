@@ -41,6 +41,11 @@ struct Vendor<double> {
   static constexpr auto kSolveBatch = cublasDgetrsBatched;
   static constexpr auto kSolve = cusolverDnDgetrs;
   static constexpr auto kCholeskySolveBatch = cusolverDnDpotrsBatched;
+  static constexpr auto kQrWorkspace = cusolverDnDgeqrf_bufferSize;
+  static constexpr auto kQr = cusolverDnDgeqrf;
+  static constexpr auto kApplyQWorkspace = cusolverDnDormqr_bufferSize;
+  static constexpr auto kApplyQ = cusolverDnDormqr;
+  static constexpr auto kSolveTriangular = cublasDtrsm;
 };
 
 template <>
@@ -69,6 +74,11 @@ struct Vendor<Complex<double>> {
   static constexpr auto kSolveBatch = cublasZgetrsBatched;
   static constexpr auto kSolve = cusolverDnZgetrs;
   static constexpr auto kCholeskySolveBatch = cusolverDnZpotrsBatched;
+  static constexpr auto kQrWorkspace = cusolverDnZgeqrf_bufferSize;
+  static constexpr auto kQr = cusolverDnZgeqrf;
+  static constexpr auto kApplyQWorkspace = cusolverDnZunmqr_bufferSize;
+  static constexpr auto kApplyQ = cusolverDnZunmqr;
+  static constexpr auto kSolveTriangular = cublasZtrsm;
 };
 
 // In complex64, cuBLAS 13.0's batched LU gives NaN for a pivot whose square

@@ -94,6 +94,11 @@ struct Side {
   Elements<W> x;
 };
 
+struct LoadedSide {
+  Findings findings = 0;  // The matrix's too.
+  int shift = 0;          // The power of two that scaled b.
+};
+
 // A range of systems, and all their right-hand sides, each numbered from zero.
 template <typename W>
 class Systems {
@@ -111,6 +116,7 @@ class Systems {
 
   SOLVENT_PORTABLE const Form& form() const { return form_; }
   SOLVENT_PORTABLE int64_t count() const { return count_; }
+  SOLVENT_PORTABLE int64_t sides() const { return sides_; }  // Of each.
   SOLVENT_PORTABLE int64_t all_sides() const { return count_ * sides_; }
   SOLVENT_PORTABLE int64_t x_size() const { return form_.x_length() * sides_; }
 

@@ -58,15 +58,12 @@ absl::Status SolvePanel(const Systems<W>& systems,
   const auto vector = [&](int j) { return scratch.vectors + j * stride; };
   std::array<LoadedSide, kMostPanelSides> loaded;
   for (int j = 0; j < width; ++j) {
-    loaded[j] = LoadSide(team, form, systems.side(first + j), vector(j));
-    if (form.wide) std::copy_n(vector(j) + form.rows, form.columns, vector(j));
+    loaded[j] = LoadPanelSide(team, form, systems.side(first + j), vector(j));
   }
 
-  const LapackQr<W> qr(systems.side(first).factors, scratch.workspace);
-  const Panel<W> panel{scratch.vectors, width, stride};
-  if (!form.wide) SOLVENT_RETURN_IF_ERROR(qr.ApplyQ(/*adjoint=*/true, panel));
-  SOLVENT_RETURN_IF_ERROR(qr.DivideByR(/*adjoint=*/form.wide, panel));
-  if (form.wide) SOLVENT_RETURN_IF_ERROR(qr.ApplyQ(/*adjoint=*/false, panel));
+  SOLVENT_RETURN_IF_ERROR(SolveByLibrary(
+      LapackQr<W>(systems.side(first).factors, scratch.workspace), form,
+      Panel<W>{scratch.vectors, width, stride}));
 
   for (int j = 0; j < width; ++j) {
     const Side<W> side = systems.side(first + j);

@@ -84,6 +84,14 @@ struct Factors {
   Findings* findings;
 };
 
+// `count` vectors, `stride` elements apart.
+template <typename W>
+struct Panel {
+  W* first;
+  int count;
+  int stride;
+};
+
 }  // namespace solvent::kernels::lstsq
 
 #endif  // SOLVENT_KERNELS_LSTSQ_FORM_H_

@@ -90,8 +90,22 @@ SOLVENT_PORTABLE void Reflect(Team& team, const Factors<W>& f, int k, W tau,
   }
 }
 
-// Replaces F with its factors. F is scaled, so a column's squares underflow
-// only if the rank is low, and HasFullRank says so of whatever comes of that.
+// What takes a column that begins with `alpha` to `beta` and zeros. Its v is
+// the column over `head`. F is scaled, so a column's `squares` underflow only
+// if the rank is low, and HasFullRank says so of whatever comes of that.
+template <typename W>
+struct Reflector {
+  SOLVENT_PORTABLE Reflector(W alpha, double squares)
+      : beta(-std::copysign(std::sqrt(squares), RealPart(alpha))),
+        tau((Convert<W>(beta) - alpha) / beta),
+        head(alpha - Convert<W>(beta)) {}
+
+  double beta;
+  W tau;
+  W head;
+};
+
+// Replaces F with its factors.
 template <typename Team, typename W>
 SOLVENT_PORTABLE void Triangulate(Team& team, const Factors<W>& f) {
   constexpr int kGroup = 4;  // Columns that share a pass and a reduction.
@@ -102,23 +116,21 @@ SOLVENT_PORTABLE void Triangulate(Team& team, const Factors<W>& f) {
     for (int64_t i = k + team.rank(); i < f.rows; i += team.size()) {
       squares += SquaredAbs(v[i]);
     }
-    squares = team.Reduce(squares, std::plus<>());
-    const double beta = -std::copysign(std::sqrt(squares), RealPart(alpha));
-    const W tau = (Convert<W>(beta) - alpha) / beta;
-    const Divisor<W> head(alpha - Convert<W>(beta));
+    const Reflector<W> reflector(alpha, team.Reduce(squares, std::plus<>()));
+    const Divisor<W> head(reflector.head);
     for (int64_t i = k + 1 + team.rank(); i < f.rows; i += team.size()) {
       v[i] = head.Divide(v[i]);
     }
     if (team.rank() == 0) {
-      v[k] = Convert<W>(beta);
-      f.tau[k] = tau;
+      v[k] = Convert<W>(reflector.beta);
+      f.tau[k] = reflector.tau;
     }
     team.Sync();
 
     const int groups = (f.columns - k - 1 + kGroup - 1) / kGroup;
     ShareOut(team, groups, f.rows - k, [&](auto& crew, int group) {
       const int first = k + 1 + group * kGroup;
-      Reflect<kGroup>(crew, f, k, Conj(tau), f.column(first),
+      Reflect<kGroup>(crew, f, k, Conj(reflector.tau), f.column(first),
                       f.columns - first);
     });
   }
@@ -135,7 +147,8 @@ SOLVENT_PORTABLE void ApplyQ(Team& team, const Factors<W>& f, bool adjoint,
   }
 }
 
-// Multiplies a vector of `columns` elements by the inverse of R.
+// Multiplies a vector of `columns` elements by the inverse of R. triangles.cuh
+// has this and the next for a GPU's teams of warps.
 template <typename Team, typename W>
 SOLVENT_PORTABLE void DivideByR(Team& team, const Factors<W>& f, W* vector) {
   // Everyone reads element k, so it is overwritten only at the end.

@@ -14,14 +14,6 @@
 
 namespace solvent::kernels::lstsq {
 
-// `count` vectors, `stride` elements apart.
-template <typename W>
-struct Panel {
-  W* first;
-  int count;
-  int stride;
-};
-
 // As Triangulate, ApplyQ, DivideByR and DivideByAdjointR.
 template <typename W>
 class LapackQr {

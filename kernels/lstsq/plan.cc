@@ -32,6 +32,11 @@ double PassOver(const Form& form) {
          (form.complex ? 3 : 1);
 }
 
+// That a squad of so many blocks takes.
+double ShareOfGpu(int64_t blocks) {
+  return std::min(static_cast<double>(blocks) / 128, 1.0);
+}
+
 }  // namespace
 
 absl::StatusOr<Plans> Plan(const ArraySpec& a, const ArraySpec& b,
@@ -100,10 +105,12 @@ Cost CostOf(const FactorPlan& plan, DeviceKind kind) {
   double seconds = 0;
   if (kind == DeviceKind::kCpu) {
     seconds = pass * (1e-8 + std::min(n * 1e-9, 1e-7 + n * 1e-10));
-  } else if (FactorRoute(form) < Route::kGrid) {
+  } else if (FactorRoute(form) < Route::kSquad) {
     seconds = pass * (2e-11 + n * 2e-12);
   } else {
-    seconds = n * 2e-5 + pass * std::min(n * 4e-12, 3e-10 + n * 1e-13);
+    const double share =
+        FactorRoute(form) == Route::kSquad ? ShareOfGpu(FactorBlocks(form)) : 1;
+    seconds = n * 6e-6 * share + pass * std::min(n * 4e-12, 3e-10 + n * 1e-13);
   }
   return {ScratchBytes<FactorScratch>(plan, kind), seconds};
 }
@@ -112,12 +119,17 @@ Cost CostOf(const SolvePlan& plan, DeviceKind kind) {
   const Form& form = plan.form;
   const bool on_cpu = kind == DeviceKind::kCpu;
   double per_side = PassOver(form) * (on_cpu ? 2e-9 : 1e-11);
-  if (!on_cpu && SolveRoute(form) == Route::kGrid) {
-    per_side += static_cast<double>(form.columns + 2) * 1e-5;
+  double per_system = on_cpu ? 1e-8 : 1e-11;
+  if (!on_cpu && SolvesByLibrary(form, plan.units, plan.sides)) {
+    per_system = 2e-4 + 10 * per_side;
+    per_side /= 50;
+  } else if (!on_cpu && SolveRoute(form) == Route::kSquad) {
+    per_side += static_cast<double>(form.columns + 2) * 1e-5 *
+                ShareOfGpu(SolveBlocks(form));
   }
   if (form.refine) per_side *= 10;
   return {ScratchBytes<SolveScratch>(plan, kind),
-          per_side * static_cast<double>(plan.sides) + (on_cpu ? 1e-8 : 1e-11)};
+          per_side * static_cast<double>(plan.sides) + per_system};
 }
 
 }  // namespace solvent::kernels::lstsq

@@ -11,10 +11,24 @@
 #include "kernels/core/span.h"
 #include "kernels/core/status.h"
 #include "kernels/core/team.h"
+#include "kernels/lstsq/arrays.h"
 #include "kernels/lstsq/lstsq.h"
 #include "kernels/lstsq/tuning.h"
 
 namespace solvent::kernels::lstsq {
+
+// Where the blocks of a launch's squads meet.
+struct SquadMeetings {
+  struct alignas(128) Arrivals {
+    uint32_t count;  // Zero at the launch.
+  };
+  struct alignas(16) Slot {
+    std::byte bytes[kMaxReducedBytes];
+  };
+
+  Arrivals arrivals[kMaxSquadBlocks];  // For each squad.
+  Slot slots[2][kMaxSquadBlocks];      // For each block.
+};
 
 template <typename W>
 struct FactorScratch {
@@ -23,19 +37,21 @@ struct FactorScratch {
     if (plan.units == 0) return;
     if (kind == DeviceKind::kCpu) {
       if (UsesLapack(form)) workspace_size = LapackWorkspaceSize(form.columns);
-    } else if (FactorRoute(form) >= Route::kGrid) {
-      meeting = carver.Take<std::byte>(kGridTeamBytes);
+    } else if (FactorRoute(form) == Route::kSquad) {
+      meetings = carver.Take<SquadMeetings>(1);
+      // Each squad posts two turns of a row for each block, and one more.
+      workspace_size = form.columns * 4 * kMaxSquadBlocks;
+    } else if (FactorRoute(form) == Route::kCusolver) {
+      meetings = carver.Take<SquadMeetings>(1);
       info = carver.Take<int>(1);
-      if (FactorRoute(form) == Route::kCusolver) {
-        workspace_size = CusolverWorkspaceSize(form);
-      }
+      workspace_size = CusolverWorkspaceSize(form);
     }
     workspace = carver.Take<W>(workspace_size);
   }
 
-  std::byte* meeting = nullptr;  // A GridTeam's.
-  int* info = nullptr;           // Required, but says nothing of the matrix.
-  W* workspace = nullptr;        // The library's.
+  SquadMeetings* meetings = nullptr;
+  int* info = nullptr;     // Required, but says nothing of the matrix.
+  W* workspace = nullptr;  // The library's, or the Slabs' posts.
   int64_t workspace_size = 0;
 };
 
@@ -51,8 +67,16 @@ struct SolveScratch {
         wanted = kMostPanelSides;
         workspace = carver.Take<W>(LapackWorkspaceSize(kMostPanelSides));
       }
-    } else if (SolveRoute(form) == Route::kGrid) {
-      meeting = carver.Take<std::byte>(kGridTeamBytes);
+    } else if (SolvesByLibrary(form, plan.units, plan.sides)) {
+      by_library = true;
+      wanted = std::min(plan.sides, kMostLibrarySides);
+      loaded = carver.Take<LoadedSide>(wanted);
+      info = carver.Take<int>(1);
+      workspace_size = CusolverWorkspaceSize(form, wanted);
+      workspace = carver.Take<W>(workspace_size);
+    } else if (SolveRoute(form) == Route::kSquad) {
+      wanted = CeilDiv(kMaxSquadBlocks, SolveBlocks(form));
+      meetings = carver.Take<SquadMeetings>(1);
     } else {
       wanted = bytes > kSureSharedBytes ? kMostBlocksInScratch : 0;
     }
@@ -62,8 +86,12 @@ struct SolveScratch {
   }
 
   Findings* findings;  // Of each system's right-hand sides.
-  std::byte* meeting = nullptr;
+  SquadMeetings* meetings = nullptr;
+  bool by_library = false;  // On a GPU. The next four are for that.
+  LoadedSide* loaded = nullptr;
+  int* info = nullptr;
   W* workspace = nullptr;
+  int64_t workspace_size = 0;
   W* vectors = nullptr;  // For `slots` right-hand sides at a time.
   int64_t slots = 0;
 };

@@ -15,6 +15,9 @@
 #include <cstdint>
 #include <functional>
 
+#include <absl/status/status.h>
+
+#include "kernels/core/errors.h"
 #include "kernels/core/status.h"
 #include "kernels/core/team.h"
 #include "kernels/lstsq/arrays.h"
@@ -29,11 +32,6 @@ namespace solvent::kernels::lstsq {
 // entries, but leaves room for the square of a condition number.
 inline constexpr int kSideExponent = 850;
 inline constexpr int kMaxRefinements = 12;
-
-struct LoadedSide {
-  Findings findings = 0;  // The matrix's too.
-  int shift = 0;          // The power of two that scaled b.
-};
 
 // Makes [f; g] of b.
 template <typename Team, typename W>
@@ -60,6 +58,27 @@ SOLVENT_PORTABLE LoadedSide LoadSide(Team& team, const Form& form,
     b[i] = Scaled(b[i], shift + row_shift(i));
   }
   return {team.Reduce(findings, std::bit_or<>()), shift};
+}
+
+// The same for SolveByLibrary, whose b and x both begin the vector.
+template <typename Team, typename W>
+SOLVENT_PORTABLE LoadedSide LoadPanelSide(Team& team, const Form& form,
+                                          const Side<W>& side, W* vector) {
+  const LoadedSide loaded = LoadSide(team, form, side, vector);
+  for (int64_t i = team.rank(); form.wide && i < form.columns;
+       i += team.size()) {
+    vector[i] = vector[form.rows + i];
+  }
+  return loaded;
+}
+
+// `qr` is a LapackQr or a LibraryQr.
+template <typename Qr, typename W>
+absl::Status SolveByLibrary(const Qr& qr, const Form& form,
+                            const Panel<W>& panel) {
+  if (!form.wide) SOLVENT_RETURN_IF_ERROR(qr.ApplyQ(/*adjoint=*/true, panel));
+  SOLVENT_RETURN_IF_ERROR(qr.DivideByR(/*adjoint=*/form.wide, panel));
+  return form.wide ? qr.ApplyQ(/*adjoint=*/false, panel) : absl::OkStatus();
 }
 
 // Undoes the scaling of `x`, and writes it out. Each member returns its own

@@ -60,10 +60,11 @@ def test_every_route_tall_and_wide(stub, rng, dtype, shape, refine):
 @pytest.mark.parametrize("dtype", ["float64", "complex128"])
 @pytest.mark.parametrize(
     "shape",
-    # On either side of each change of route, and past a block's shared memory.
+    # On either side of each change of route.
     [
-        *[(24, 2), (25, 2), (8, 7), (8, 8), (32, 32), (33, 32), (512, 2), (513, 2), (64, 64)],
-        *[(65, 64), (310, 97), (65_535, 1), (65_536, 1), (8193, 64), (330, 325)],
+        *[(24, 2), (25, 2), (8, 7), (8, 8), (16, 8), (17, 8), (64, 32), (65, 32), (512, 2)],
+        *[(513, 2), (64, 64), (65, 64), (128, 128), (129, 128), (310, 97), (16_384, 1)],
+        *[(16_385, 1), (330, 325)],
     ],
     ids=str,
 )
@@ -90,6 +91,22 @@ def test_many_right_hand_sides(stub, rng, dtype, shape):
     a = normal(rng, (2, 1, *shape), dtype)
     check(stub, a, normal(rng, (shape[0], 131), dtype))
     check(stub, a, normal(rng, (11, shape[0], 1), dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("wide", [False, True])
+def test_many_right_hand_sides_of_large_matrices(stub, rng, dtype, wide):
+    m, n = ROUTES["cusolver"][:: -1 if wide else 1]
+    a, b = normal(rng, (3, m, n), dtype), normal(rng, (3, m, 33), dtype)
+    a[0, -1, -1] = b[1, -1, -1] = np.nan
+    x, status = lstsq(stub, a, b)
+    assert_array_equal(status, [Status.NON_FINITE, Status.NON_FINITE, Status.OK])
+    assert np.isnan(x[:2]).all()
+    assert_matches_lapack(a[2], b[2], x[2])
+
+
+def test_a_matrix_larger_than_all_of_a_gpus_shared_memory(stub, rng):
+    check(stub, normal(rng, (450_001, 5), "complex128"), normal(rng, (450_001,), "complex128"))
 
 
 def test_more_long_right_hand_sides_than_are_solved_at_once(stub, rng):
@@ -136,9 +153,11 @@ def test_empty_axes(stub, a_shape, b_shape, x_shape, batch, refine):
     assert_same_bits(status, np.zeros(batch, "u1"))
 
 
-@pytest.mark.parametrize("route", ["thread", "warp", "block"])
+@pytest.mark.parametrize("route", ["thread", "warp", "block", "squad"])
 @both_ways
-def test_same_bits_alone_and_in_any_batch(stub, rng, route, refine):
+def test_same_bits_alone_and_in_any_batch(stub, devices, rng, route, refine):
+    if route == "squad" and devices.startswith("cpu"):
+        pytest.skip("LAPACK factors it")
     m, n = ROUTES[route]
     a, b = normal(rng, (37, m, n), "float64"), normal(rng, (37, m, 3), "float64")
     a[0] *= 1e-310

@@ -13,9 +13,9 @@ both_ways = pytest.mark.parametrize("refine", [False, True], ids=["plain", "refi
 ROUTES = {
     "thread": (7, 3),
     "warp": (45, 6),
-    "block": (210, 9),
-    "long_block": (6007, 6),
-    "grid": (65_537, 3),
+    "block": (521, 7),
+    "squad": (6007, 6),
+    "long_squad": (16_411, 3),
     "cusolver": (8011, 65),
 }
 every_route = pytest.mark.parametrize("shape", ROUTES.values(), ids=ROUTES)
