@@ -23,7 +23,19 @@ struct Grid {
   int threads = kDefaultBlock;  // In each block.
   int64_t shared_bytes = 0;     // Dynamic, in each block.
   bool cooperative = false;     // Whether the blocks wait for each other.
+  // Whether it may be launched while the kernel before it still runs, which
+  // hides most of the gap between short ones. Both must call JoinChain.
+  bool chained = false;
 };
+
+// Every thread calls this before it touches memory. It waits for the kernel
+// before to finish, and lets the next one be launched.
+__device__ __forceinline__ void JoinChain() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
 
 // Enqueues nothing for no blocks.
 template <typename... Params, typename... Args>
@@ -42,15 +54,27 @@ absl::Status Launch(const CudaContext& context, void (*kernel)(Params...),
                                    static_cast<int>(grid.shared_bytes)),
               "reserve shared memory"));
   }
-  cudaLaunchAttribute cooperation{.id = cudaLaunchAttributeCooperative};
-  cooperation.val.cooperative = 1;
+  cudaLaunchAttribute attribute{.id = cudaLaunchAttributeIgnore};
+  if (grid.cooperative) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+  } else if (grid.chained) {
+    cudaFuncAttributes compiled{};
+    SOLVENT_RETURN_IF_ERROR(
+        Check(cudaFuncGetAttributes(&compiled, kernel), "describe a kernel"));
+    // Code for an older card does not wait, even when it runs on a newer one.
+    if (compiled.ptxVersion >= 90) {
+      attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attribute.val.programmaticStreamSerializationAllowed = 1;
+    }
+  }
   const cudaLaunchConfig_t config{
       .gridDim = static_cast<unsigned>(grid.blocks),
       .blockDim = static_cast<unsigned>(grid.threads),
       .dynamicSmemBytes = static_cast<size_t>(grid.shared_bytes),
       .stream = context.stream,
-      .attrs = &cooperation,
-      .numAttrs = grid.cooperative ? 1U : 0U};
+      .attrs = &attribute,
+      .numAttrs = attribute.id == cudaLaunchAttributeIgnore ? 0U : 1U};
   return Check(cudaLaunchKernelEx(&config, kernel, args...), "launch a kernel");
 }
 

@@ -1,5 +1,5 @@
 solvent_library(solvent_kernels_reduce
-  SOURCES cpu.cc plan.cc reduction.cc
+  SOURCES cpu.cc partition.cc plan.cc reduction.cc
   CUDA_SOURCES cuda.cu
   DEPS solvent_kernels_core
   CUDA_DEPS solvent_kernels_cuda)

@@ -33,6 +33,26 @@ class AxisMap {
     return offset;
   }
 
+  // The offsets of `first`, `first + step` and so on, as far as they are sure
+  // to be evenly spaced.
+  struct Stretch {
+    int64_t offset;
+    int64_t stride;
+    int64_t reach;  // It holds for the indices below `first + reach`.
+  };
+  SOLVENT_PORTABLE Stretch StretchFrom(int64_t first, int step) const {
+    Stretch stretch{first * stride_, step * stride_, kMaxArrayBytes};
+    SOLVENT_NO_UNROLL
+    for (int i = 0; i < leap_count_; ++i) {
+      const Leap& leap = leaps_[i];
+      stretch.offset += leap.Total(first);
+      stretch.stride += leap.Total(step);
+      const int64_t room = leap.Room(first);
+      if (leap.Phase(step) != 0 && room < stretch.reach) stretch.reach = room;
+    }
+    return stretch;
+  }
+
  private:
   // One of `distance` after every `period` indices, at least 2. Division is
   // slow, so this multiplies by a rounded-up reciprocal, which is exact for any
@@ -43,17 +63,29 @@ class AxisMap {
     Leap(int64_t period, int64_t distance)
         : shift_(std::bit_width<uint64_t>(period - 1) - 1),
           reciprocal_(((__uint128_t{1} << (64 + shift_)) - 1) / period + 1),
+          period_(period),
           distance_(distance) {}
 
-    SOLVENT_PORTABLE int64_t Total(uint64_t index) const {
-      const auto high =
-          static_cast<uint64_t>(__uint128_t{index} * reciprocal_ >> 64);
-      return static_cast<int64_t>(high >> shift_) * distance_;
+    SOLVENT_PORTABLE int64_t Total(int64_t index) const {
+      return Count(index) * distance_;
+    }
+    SOLVENT_PORTABLE int64_t Phase(int64_t index) const {
+      return index - Count(index) * period_;
+    }
+    SOLVENT_PORTABLE int64_t Room(int64_t index) const {
+      return period_ - Phase(index);
     }
 
    private:
+    SOLVENT_PORTABLE int64_t Count(uint64_t index) const {
+      const auto high =
+          static_cast<uint64_t>(__uint128_t{index} * reciprocal_ >> 64);
+      return static_cast<int64_t>(high >> shift_);
+    }
+
     int shift_ = 0;
     uint64_t reciprocal_ = 0;
+    int64_t period_ = 0;
     int64_t distance_ = 0;
   };
 

@@ -1,6 +1,8 @@
 #include "kernels/reduce/levels.cuh"
+#include "kernels/reduce/partition.h"
 #include "kernels/reduce/reduce.h"
 #include "kernels/reduce/reducers.h"
+#include "kernels/reduce/short_lines.cuh"
 #include "kernels/reduce/sources.h"
 #include "kernels/reduce/tuning.h"
 
@@ -8,18 +10,20 @@ namespace solvent::kernels {
 
 absl::Status EnqueueOnCuda(const ReducePlan& plan, const CudaContext& context,
                            UnitRange range, const Operands& operands) {
-  return WithReducer(
-      plan.formula, [&]<typename Reducer>(const Reducer& reducer) {
-        using T = typename Reducer::Element;
-        const T* x = operands.inputs[0].as<const T>();
-        const auto launch = [&](const auto& source) {
-          return LaunchLevels(context, reducer, source, PartitionElements(plan),
-                              range, operands);
-        };
-        return plan.runs.size() == 1
-                   ? launch(RowSource<T>{x, plan.length})
-                   : launch(AxesSource<T>{x, plan.kept, plan.reduced});
-      });
+  const Layout layout = LayoutOf(plan);
+  return WithReducer(plan.formula, [&]<typename Reducer>(
+                                       const Reducer& reducer) {
+    if (plan.length <= kShortLength) {
+      return LaunchShortLines(context, reducer, plan, range, operands);
+    }
+    using T = typename Reducer::Element;
+    const T* x = operands.inputs[0].as<const T>();
+    const auto launch = [&](const auto& source) {
+      return LaunchLevels(context, reducer, source, layout, range, operands);
+    };
+    return layout.packed ? launch(RowSource<T>{x, plan.length})
+                         : launch(AxesSource<T>{x, plan.kept, plan.reduced});
+  });
 }
 
 }  // namespace solvent::kernels

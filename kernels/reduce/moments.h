@@ -28,14 +28,14 @@ struct Moments {
   static SOLVENT_PORTABLE Moments Merge(Moments a, Moments b) {
     if (b.count == 0) return a;
     if (a.count == 0) return b;
-    const int exponent = std::max(a.exponent, b.exponent);
-    a = a.At(exponent);
-    b = b.At(exponent);
+    if (a.exponent < b.exponent) a = a.At(b.exponent);
+    if (b.exponent < a.exponent) b = b.At(a.exponent);
     const double count = a.count + b.count;
     const Wide<T> gap = b.mean - a.mean;
-    const Wide<T> step = gap * b.count / count;
+    // The division, which is slow, need not wait for the gap.
+    const Wide<T> step = gap * (Wide<T>{b.count} / count);
     return {count, a.mean + step,
-            a.deviations + b.deviations + gap * step * a.count, exponent};
+            a.deviations + b.deviations + gap * a.count * step, a.exponent};
   }
 
   double count = 0;

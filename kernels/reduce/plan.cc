@@ -4,8 +4,8 @@
 #include <absl/strings/str_join.h>
 
 #include "kernels/core/errors.h"
+#include "kernels/reduce/partition.h"
 #include "kernels/reduce/reduce.h"
-#include "kernels/reduce/tuning.h"
 
 namespace solvent::kernels {
 namespace {
@@ -106,8 +106,8 @@ absl::StatusOr<ReducePlan> PlanReduce(const ArraySpec& x,
 }
 
 Cost CostOf(const ReducePlan& plan, DeviceKind kind) {
-  return CostOfLevels(PartitionElements(plan), plan.units,
-                      StateBytes(plan.formula), kind);
+  return CostOfLevels(LayoutOf(plan), plan.units, StateBytes(plan.formula),
+                      kind);
 }
 
 std::string StackKeyOf(const ReducePlan& plan) {

@@ -1,80 +1,121 @@
-// How a group of lanes shares a slice, and joins what its lanes make of it.
-// reducers.h says what a slice is.
+// How a group of lanes shares a slice. reducers.h says what a slice is.
 
 #ifndef SOLVENT_KERNELS_REDUCE_SLICES_CUH_
 #define SOLVENT_KERNELS_REDUCE_SLICES_CUH_
 
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
 #include "kernels/cuda/warp.cuh"
+#include "kernels/reduce/sources.h"
 #include "kernels/reduce/tuning.h"
 
 namespace solvent::kernels {
 
-// One lane's place in a slice.
+// Divides numbers below 2^23 by one of at most 256, in two instructions.
+class SmallDivisor {
+ public:
+  explicit SmallDivisor(int value)
+      : reciprocal_(CeilDiv(int64_t{1} << 31, value)) {}
+
+  __device__ int Divide(uint32_t number) const {
+    return static_cast<int>(__umulhi(2 * number, reciprocal_));
+  }
+
+ private:
+  uint32_t reciprocal_;
+};
+
+// One lane's place in a slice. The lanes take its items in turn.
 struct Share {
   int64_t start;
   int length;
   int lane;
   int lanes;
+  SmallDivisor by_lanes;
 };
 
-// Lanes take turns by packs of 16 bytes.
+// Gives a line's items `first`, `first + step` and so on, below `first +
+// reach`.
+template <typename Line>
+struct Cursor {
+  __device__ Cursor(const Line& line, int64_t first, int step)
+      : line(line), index(first), step(step) {}
+  __device__ auto Next() { return line[std::exchange(index, index + step)]; }
+
+  static constexpr int64_t reach = kMaxArrayBytes;
+  Line line;
+  int64_t index;
+  int step;
+};
+
 template <typename T>
-struct PackSlice : Share {
-  static constexpr int kPack = Pack<T>::kSize;
+struct Cursor<const T*> {
+  __device__ Cursor(const T* line, int64_t first, int step)
+      : next(line + first), step(step) {}
+  __device__ T Next() { return *std::exchange(next, next + step); }
 
-  __device__ T first() const { return length > 0 ? data[0] : T{0}; }
-
-  template <typename Visit>
-  __device__ void ForEach(Visit visit) const {
-    const int packs = length / kPack;
-    for (int base = lane; base < packs; base += kPacksInFlight * lanes) {
-      Pack<T> loaded[kPacksInFlight];
-      Load(base, packs, loaded);
-#pragma unroll
-      for (int turn = 0; turn < kPacksInFlight; ++turn) {
-        const int pack = base + turn * lanes;
-        if (pack >= packs) break;
-#pragma unroll
-        for (int i = 0; i < kPack; ++i) {
-          visit(loaded[turn].values[i], pack * kPack + i);
-        }
-      }
-    }
-    if (lane != (packs & (lanes - 1))) return;
-#pragma unroll 1
-    for (int i = packs * kPack; i < length; ++i) visit(data[i], i);
-  }
-
-  // Alignment changes the instructions, but not which lane gets what.
-  __device__ void Load(int base, int packs,
-                       Pack<T> (&loaded)[kPacksInFlight]) const {
-    if (reinterpret_cast<uintptr_t>(data) % sizeof(Pack<T>) == 0) {
-#pragma unroll
-      for (int turn = 0; turn < kPacksInFlight; ++turn) {
-        const int pack = base + turn * lanes;
-        if (pack < packs) {
-          loaded[turn] = reinterpret_cast<const Pack<T>*>(data)[pack];
-        }
-      }
-      return;
-    }
-#pragma unroll
-    for (int turn = 0; turn < kPacksInFlight; ++turn) {
-      const int pack = base + turn * lanes;
-#pragma unroll
-      for (int i = 0; i < kPack; ++i) {
-        if (pack < packs) loaded[turn].values[i] = data[pack * kPack + i];
-      }
-    }
-  }
-
-  const T* data;  // From `start`.
+  static constexpr int64_t reach = kMaxArrayBytes;
+  const T* next;
+  int step;
 };
 
-// Lanes take turns by elements, and each loads kInFlight before it uses any.
-template <typename Element, typename Line, int kInFlight>
+template <typename T>
+struct Cursor<AxesLine<T>> {
+  __device__ Cursor(const AxesLine<T>& line, int64_t first, int step) {
+    const AxisMap::Stretch stretch = line.map->StretchFrom(first, step);
+    reach = stretch.reach;
+    next = line.data + stretch.offset;
+    stride = stretch.stride;
+  }
+  __device__ T Next() { return *std::exchange(next, next + stride); }
+
+  int64_t reach;
+  const T* next;
+  int64_t stride;
+};
+
+// Calls `use` with `count` of kSlots slots, or all if it is more, in an order
+// that depends on `count` alone. A condition for each slot would exhaust the
+// predicate registers, and the compiler would then use loads as it made them.
+template <int kSlots, int kRun = kSlots / 2, typename Use>
+__device__ __forceinline__ void ForSlots(int count, Use use) {
+  if constexpr (kRun > 0) {
+    if (count >= kSlots || (count & kRun) != 0) {
+#pragma unroll
+      for (int i = 0; i < kRun; ++i) use(kRun + i);
+    }
+    ForSlots<kSlots, kRun / 2>(count, use);
+  } else if (count >= kSlots) {
+    use(0);
+  }
+}
+
+// Calls visit(item, its place in the slice) for a lane's share of a line.
+template <typename Line, typename Visit>
+__device__ __forceinline__ void ForEachTurn(const Line& line,
+                                            const Share& share, Visit visit) {
+  using Item = std::remove_cvref_t<decltype(line[0])>;
+  constexpr int kInFlight = kBytesInFlight / sizeof(Item);
+#pragma unroll 1
+  for (int place = share.lane; place < share.length;) {
+    Cursor<Line> cursor(line, share.start + place, share.lanes);
+    const int left = share.length - place;
+    const int reach = cursor.reach < left ? cursor.reach : left;
+    const int turns = share.by_lanes.Divide(reach + share.lanes - 1);
+    // Unset, a slot would hold its register from one round to the next.
+    Item loaded[kInFlight] = {};
+    ForSlots<kInFlight>(turns, [&](int slot) { loaded[slot] = cursor.Next(); });
+    ForSlots<kInFlight>(turns, [&](int slot) {
+      visit(loaded[slot], place);
+      place += share.lanes;
+    });
+  }
+}
+
+// The items are elements.
+template <typename Element, typename Line>
 struct ElementSlice : Share {
   __device__ Element first() const {
     return length > 0 ? line[start] : Element{};
@@ -82,23 +123,30 @@ struct ElementSlice : Share {
 
   template <typename Visit>
   __device__ void ForEach(Visit visit) const {
-#pragma unroll 1
-    for (int base = lane; base < length; base += kInFlight * lanes) {
-      Element loaded[kInFlight];
-#pragma unroll
-      for (int turn = 0; turn < kInFlight; ++turn) {
-        const int offset = base + turn * lanes;
-        if (offset < length) loaded[turn] = line[start + offset];
-      }
-#pragma unroll
-      for (int turn = 0; turn < kInFlight; ++turn) {
-        const int offset = base + turn * lanes;
-        if (offset < length) visit(loaded[turn], offset);
-      }
-    }
+    ForEachTurn(line, *this, visit);
   }
 
   Line line;
+};
+
+// The items are aligned packs.
+template <typename T>
+struct PackSlice : Share {
+  __device__ T first() const { return length > 0 ? data[0] : T{0}; }
+
+  template <typename Visit>
+  __device__ void ForEach(Visit visit) const {
+    ForEachTurn(reinterpret_cast<const Pack<T>*>(data),
+                {0, length / Pack<T>::kSize, lane, lanes, by_lanes},
+                [&](const Pack<T>& pack, int place) {
+#pragma unroll
+                  for (int i = 0; i < Pack<T>::kSize; ++i) {
+                    visit(pack.values[i], place * Pack<T>::kSize + i);
+                  }
+                });
+  }
+
+  const T* data;  // From `start`.
 };
 
 // A lane's share of partial results that lie `stride` apart.
@@ -106,20 +154,12 @@ template <typename State>
 __device__ State MergeShare(const State* partials, int64_t stride,
                             const Share& share) {
   State state;
+  if (share.lane >= share.length) return state;
+  partials += share.start * stride;
+  state = partials[share.lane * stride];
 #pragma unroll 1
-  for (int i = share.lane; i < share.length; i += share.lanes) {
-    state = State::Merge(state, partials[(share.start + i) * stride]);
-  }
-  return state;
-}
-
-// Gives the first lane of each group the merge of all its lanes' states; the
-// others' trees stray outside the group. The whole warp must call it.
-template <typename State>
-__device__ State MergeLanes(State state, int lanes) {
-#pragma unroll 1
-  for (int distance = 1; distance < lanes; distance *= 2) {
-    state = State::Merge(state, ShuffleDown(state, distance));
+  for (int i = share.lane + share.lanes; i < share.length; i += share.lanes) {
+    state = State::Merge(state, partials[i * stride]);
   }
   return state;
 }

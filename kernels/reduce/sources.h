@@ -11,7 +11,7 @@
 
 namespace solvent::kernels {
 
-// For an array whose last axes are the reduced ones.
+// For an array whose last axes are the reduced ones, and make whole packs.
 template <typename T>
 struct RowSource {
   SOLVENT_PORTABLE const T* LineOf(int64_t unit) const {
@@ -22,19 +22,20 @@ struct RowSource {
   int64_t length;
 };
 
+template <typename T>
+struct AxesLine {
+  SOLVENT_PORTABLE T operator[](int64_t i) const {
+    return data[map->Offset(i)];
+  }
+
+  const T* data;
+  const AxisMap* map;
+};
+
 // For any axes.
 template <typename T>
 struct AxesSource {
-  struct Line {
-    SOLVENT_PORTABLE T operator[](int64_t i) const {
-      return data[map->Offset(i)];
-    }
-
-    const T* data;
-    const AxisMap* map;
-  };
-
-  SOLVENT_PORTABLE Line LineOf(int64_t unit) const {
+  SOLVENT_PORTABLE AxesLine<T> LineOf(int64_t unit) const {
     return {x + kept.Offset(unit), &reduced};
   }
 

@@ -32,8 +32,10 @@ struct PowerSum {
                             : total;
   }
   static SOLVENT_PORTABLE PowerSum Merge(const PowerSum& a, const PowerSum& b) {
-    const int exponent =
-        kNeedsScaling<T> ? std::max(a.exponent, b.exponent) : 0;
+    if (!kNeedsScaling<T> || a.exponent == b.exponent) {
+      return {a.total + b.total, a.exponent};
+    }
+    const int exponent = a.exponent > b.exponent ? a.exponent : b.exponent;
     return {a.At(exponent) + b.At(exponent), exponent};
   }
 

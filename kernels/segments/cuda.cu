@@ -47,12 +47,15 @@ struct ThreadSlice {
           loaded[turn] = reinterpret_cast<const Pack<T>*>(data + base)[turn];
         }
       }
+      // Or the compiler puts off each load until its values are needed.
+      __syncwarp(__activemask());
+      // A bit for each loaded value that is the segment's.
+      const unsigned ours = ~(~0U << min(packed - base, kInFlight * kPack)) &
+                            ~0U << max(-base, 0);
 #pragma unroll
       for (int i = 0; i < kInFlight * kPack; ++i) {
-        // A negative offset compares as a large one.
-        if (static_cast<unsigned>(base + i) < static_cast<unsigned>(packed)) {
-          visit(loaded[i / kPack].values[i % kPack], base + i);
-        }
+        if ((ours >> i & 1) == 0) continue;
+        visit(loaded[i / kPack].values[i % kPack], base + i);
       }
     }
 #pragma unroll 1
@@ -70,6 +73,7 @@ template <typename Reducer, typename T>
 __global__ void __launch_bounds__(kDefaultBlock)
     ShortSegmentsKernel(const Reducer reducer, const T* values,
                         const SegmentsJob job) {
+  JoinChain();
   const int64_t segment = job.segments.begin + GlobalThread();
   int64_t length = 0;
   if (segment < job.segments.end) {
@@ -89,6 +93,18 @@ __global__ void __launch_bounds__(kDefaultBlock)
          kGroupLength <= length && length < kWarpLength, {segment, 0});
   Append(job.scratch.lists[kFoldByWarp],
          kWarpLength <= length && length < kChunkLength, {segment, 0});
+  if (length >= kChunkLength) job.scratch.tally->has_chunks = 1;
+}
+
+// Gives the first lane of each group the merge of all its lanes' states; the
+// others' trees stray outside the group. The whole warp must call it.
+template <typename State>
+__device__ State MergeLanes(State state, int lanes) {
+#pragma unroll 1
+  for (int distance = 1; distance < lanes; distance *= 2) {
+    state = State::Merge(state, ShuffleDown(state, distance));
+  }
+  return state;
 }
 
 // Only the device knows how many tasks there are, so the grid is what the
@@ -96,12 +112,17 @@ __global__ void __launch_bounds__(kDefaultBlock)
 template <typename Reducer, typename T>
 __global__ void __launch_bounds__(kDefaultBlock)
     TasksKernel(const Reducer reducer, const T* values, const SegmentsJob job,
-                const Stage stage, const TaskList list, const int lanes) {
+                const Stage stage, const TaskList list, const int lanes,
+                const SmallDivisor by_lanes) {
   using State = typename Reducer::State;
-  using Slice = ElementSlice<T, const T*, kLaneBytesInFlight / sizeof(T)>;
+  using Slice = ElementSlice<T, const T*>;
+  JoinChain();
   const auto count = static_cast<int64_t>(*list.count);
   const int lane = threadIdx.x & (lanes - 1);
   const int shift = __ffs(lanes) - 1;
+  const auto share_of = [&](int64_t start, int size) {
+    return Share{start, size, lane, lanes, by_lanes};
+  };
 
   // The condition is that of the warp's first lane, so that it stays together.
   for (int64_t thread = GlobalThread(); (thread & -kWarp) >> shift < count;
@@ -122,15 +143,14 @@ __global__ void __launch_bounds__(kDefaultBlock)
         const int64_t start = task.chunk * kChunkLength;
         const int size =
             task.chunk + 1 < chunks ? kChunkLength : length - start;
-        state = reducer.Fold(Slice{{start, size, lane, lanes}, values + begin});
+        state = reducer.Fold(Slice{share_of(start, size), values + begin});
         if (chunks > 1) slot = slots;
       } else {
         const bool last = stage == kMergeBundles;
         const int size =
             last ? CeilDiv(chunks, kBundleChunks)
                  : std::min(chunks - task.chunk, int64_t{kBundleChunks});
-        state =
-            MergeShare(slots, last ? kBundleChunks : 1, {0, size, lane, lanes});
+        state = MergeShare(slots, last ? kBundleChunks : 1, share_of(0, size));
         if (!last && chunks > kBundleChunks) slot = slots;
       }
     }
@@ -157,11 +177,12 @@ absl::Status EnqueueTasks(const CudaContext& context, const Reducer& reducer,
        {kFoldByGroup, kFoldByWarp, kMergeChunks, kMergeBundles}) {
     const TaskList& list = job.scratch.lists[stage];
     const int lanes = stage == kFoldByGroup ? kGroupLanes : kWarp;
-    const int64_t threads = std::min<int64_t>(
-        list.capacity * lanes,
-        std::max(resident, 1) * context.multiprocessors * kDefaultBlock);
-    SOLVENT_RETURN_IF_ERROR(Launch(context, kernel, threads, reducer, values,
-                                   job, stage, list, lanes));
+    const int64_t blocks =
+        std::min<int64_t>(CeilDiv(list.capacity * lanes, kDefaultBlock),
+                          std::max(resident, 1) * context.multiprocessors);
+    SOLVENT_RETURN_IF_ERROR(
+        Launch(context, kernel, Grid{.blocks = blocks, .chained = true},
+               reducer, values, job, stage, list, lanes, SmallDivisor(lanes)));
   }
   return absl::OkStatus();
 }

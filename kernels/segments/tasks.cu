@@ -25,6 +25,7 @@ __device__ int64_t SegmentAt(const int64_t* offsets, UnitRange range,
 
 __global__ void __launch_bounds__(kDefaultBlock)
     ListChunksKernel(const SegmentsJob job) {
+  JoinChain();
   const int64_t tile = GlobalThread();
   Tally& tally = *job.scratch.tally;
   // With no segments, nothing has looked at the only offset.
@@ -37,6 +38,8 @@ __global__ void __launch_bounds__(kDefaultBlock)
     if (refusal.kind != Refusal::Kind::kNone) *job.refusal = refusal;
     return;
   }
+
+  if (tally.has_chunks == 0) return;
 
   // A chunk that starts in a tile holds the tile's last value.
   const int64_t* offsets = job.offsets.data;
@@ -59,8 +62,11 @@ __global__ void __launch_bounds__(kDefaultBlock)
 
 absl::Status EnqueueListChunks(const CudaContext& context,
                                const SegmentsJob& job) {
-  return Launch(context, ListChunksKernel,
-                std::max<int64_t>(job.scratch.tiles, 1), job);
+  const int64_t threads = std::max<int64_t>(job.scratch.tiles, 1);
+  // With no segments, no kernel comes before it.
+  const Grid grid{.blocks = CeilDiv(threads, kDefaultBlock),
+                  .chained = job.segments.size() > 0};
+  return Launch(context, ListChunksKernel, grid, job);
 }
 
 }  // namespace solvent::kernels

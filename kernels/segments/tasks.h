@@ -41,6 +41,7 @@ struct Tally {
   unsigned long long tasks[kStages];
   // The complement of the first bad offset's index, so that zero means none.
   unsigned long long bad_offset;
+  int has_chunks;  // Without any, the search for them is spared.
 };
 
 struct TaskList {

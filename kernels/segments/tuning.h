@@ -24,7 +24,6 @@ inline constexpr int kBundleChunks = 256;
 
 // What a lane loads before it uses any. These leave the arithmetic as it is.
 inline constexpr int kThreadPacksInFlight = 3;
-inline constexpr int kLaneBytesInFlight = 64;
 
 SOLVENT_PORTABLE int64_t ChunksIn(int64_t length) {
   return std::max<int64_t>(length / kChunkLength, 1);

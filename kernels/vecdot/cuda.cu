@@ -10,7 +10,7 @@ absl::Status EnqueueOnCuda(const VecdotPlan& plan, const CudaContext& context,
                            UnitRange range, const Operands& operands) {
   return WithSummableType(plan.dtype, [&]<typename T>(T) {
     return LaunchLevels(context, DotReducer<T>{}, PairSource<T>(plan, operands),
-                        PartitionPairs(plan), range, operands);
+                        LayoutOf(plan), range, operands);
   });
 }
 

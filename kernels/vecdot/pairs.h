@@ -1,5 +1,5 @@
 // The pairs of vectors that a plan multiplies, as a source of lines
-// (kernels/reduce/sources.h), and how a GPU shares them out.
+// (kernels/reduce/sources.h), and their layout.
 
 #ifndef SOLVENT_KERNELS_VECDOT_PAIRS_H_
 #define SOLVENT_KERNELS_VECDOT_PAIRS_H_
@@ -9,7 +9,7 @@
 
 #include "kernels/core/broadcast.h"
 #include "kernels/core/portable.h"
-#include "kernels/reduce/tuning.h"
+#include "kernels/reduce/partition.h"
 #include "kernels/vecdot/products.h"
 #include "kernels/vecdot/vecdot.h"
 
@@ -55,10 +55,12 @@ class PairSource {
   Broadcast batches_;
 };
 
-inline Partition PartitionPairs(const VecdotPlan& plan) {
+inline Layout LayoutOf(const VecdotPlan& plan) {
   const int64_t stride = std::max(plan.x_stride, plan.y_stride);
-  return stride == 1 ? Cut(plan.length, kLeastElements, kMostElements)
-                     : PartitionInterleaved(plan.length, 1, stride);
+  return {.length = plan.length,
+          .run = stride == 1 ? plan.length : 1,
+          .neighbours = stride,
+          .element_bytes = 2 * SizeOf(plan.dtype)};
 }
 
 }  // namespace solvent::kernels

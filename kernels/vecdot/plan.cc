@@ -71,7 +71,7 @@ Cost CostOf(const VecdotPlan& plan, DeviceKind kind) {
   const int64_t state_bytes = WithSummableType(plan.dtype, []<typename T>(T) {
     return sizeof(typename DotReducer<T>::State);
   });
-  Cost cost = CostOfLevels(PartitionPairs(plan), plan.units, state_bytes, kind);
+  Cost cost = CostOfLevels(LayoutOf(plan), plan.units, state_bytes, kind);
   cost.seconds_per_unit *= 2;
   return cost;
 }
