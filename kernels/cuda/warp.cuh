@@ -67,15 +67,6 @@ __device__ __forceinline__ Integer GroupMax(Integer value) {
   return value;
 }
 
-template <int kLanes>
-__device__ __forceinline__ uint32_t GroupOr(uint32_t bits) {
-#pragma unroll
-  for (int distance = 1; distance < kLanes; distance *= 2) {
-    bits |= __shfl_xor_sync(kAllLanes, bits, distance);
-  }
-  return bits;
-}
-
 // The struct held by the lane `distance` above the caller.
 template <typename T>
 __device__ __forceinline__ T ShuffleDown(T value, int distance) {

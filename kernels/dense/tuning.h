@@ -6,83 +6,27 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <tuple>
 
 #include "kernels/core/scalar.h"
 
 namespace solvent::kernels {
 
-// Up to this order a GPU solves in registers, and the host without LAPACK.
+// Up to this order a GPU solves within a warp, and the host without LAPACK.
 inline constexpr int kMaxSmallOrder = 32;
-// Up to this one a GPU solves in a block's shared memory, if that is enough.
-inline constexpr int kMaxBlockOrder = 128;
+// Up to this one a GPU solves with a block for each matrix: in its shared
+// memory, if that is enough.
+inline constexpr int kMaxBlockOrder = 160;
 
-// How a register kernel spreads a system over a warp. A smaller system is
-// padded to `kOrder`. Fewer lanes mean more systems for each shuffle, and more
-// registers.
-template <int kOrderValue, int kLanesValue, int kWarpsValue, int kBlocksValue>
-struct Tiling {
-  static constexpr int kOrder = kOrderValue;
-  static constexpr int kLanes = kLanesValue;    // For each system.
-  static constexpr int kWarps = kWarpsValue;    // In a block.
-  static constexpr int kBlocks = kBlocksValue;  // On a multiprocessor: caps
-                                                // the registers.
-};
-
-// By increasing order. Each is a kernel to compile, so the lists stay short.
-// These serve Cholesky and ragged batches, and go by the size of an element.
-template <int kElementBytes>
-struct CoarseTilingsBySize;
-template <>
-struct CoarseTilingsBySize<4>
-    : std::tuple<Tiling<8, 4, 4, 8>, Tiling<16, 8, 4, 6>,
-                 Tiling<32, 32, 4, 8>> {};
-template <>
-struct CoarseTilingsBySize<8>
-    : std::tuple<Tiling<4, 2, 4, 7>, Tiling<8, 4, 2, 10>, Tiling<16, 8, 2, 8>,
-                 Tiling<32, 32, 2, 8>> {};
-template <>
-struct CoarseTilingsBySize<16>
-    : std::tuple<Tiling<4, 4, 4, 6>, Tiling<8, 8, 2, 10>, Tiling<16, 16, 2, 8>,
-                 Tiling<32, 32, 2, 4>> {};
-template <typename T>
-using CoarseTilings = CoarseTilingsBySize<sizeof(T)>;
-
-// For LU in a uniform batch.
-template <typename T>
-struct LuTilings : CoarseTilings<T> {};
-template <>
-struct LuTilings<double>
-    : std::tuple<Tiling<2, 1, 4, 8>, Tiling<4, 2, 4, 7>, Tiling<6, 2, 4, 5>,
-                 Tiling<8, 4, 2, 10>, Tiling<12, 4, 2, 6>, Tiling<16, 8, 2, 8>,
-                 Tiling<24, 8, 2, 4>, Tiling<32, 32, 2, 8>> {};
-template <>
-struct LuTilings<float>
-    : std::tuple<Tiling<4, 1, 4, 8>, Tiling<8, 4, 4, 8>, Tiling<12, 4, 4, 5>,
-                 Tiling<16, 8, 4, 6>, Tiling<24, 8, 2, 8>,
-                 Tiling<32, 32, 4, 8>> {};
-
-template <typename T>
-struct RaggedTilings : CoarseTilings<T> {};
-template <>
-struct RaggedTilings<double>
-    : std::tuple<Tiling<8, 4, 2, 10>, Tiling<16, 8, 2, 8>, Tiling<24, 8, 2, 4>,
-                 Tiling<32, 32, 2, 8>> {};
-
-// A register kernel solves a system's right-hand sides one after another. With
-// more than this, it is faster to store the factors and share the work out.
-inline constexpr int kMaxFusedColumns = 32;
+// A kernel that factors and solves takes a system's right-hand sides in turn.
+// With more than this, it is faster to store the factors and share the work
+// out.
+constexpr int MaxFusedColumns(int order) {
+  return order <= kMaxSmallOrder ? 8 : 32;
+}
 
 // In a block that works on one matrix.
 constexpr int BlockThreads(int order) {
   return order <= 32 ? 32 : order <= 64 ? 64 : order <= 128 ? 256 : 512;
-}
-
-// Whether a thread for each right-hand side beats a warp.
-constexpr bool PreferThreadPerColumn(int order, int64_t columns,
-                                     int64_t matrices) {
-  return order <= 8 || (order <= kMaxSmallOrder && columns >= 16 * matrices &&
-                        columns >= 4096);
 }
 
 // The libraries work on scaled copies, made for this many systems at a time.

@@ -42,7 +42,7 @@ Cost CostOf(const FactorPlan& plan, DeviceKind kind) {
   WithInexactType(plan.dtype, [&]<typename T>(T) {
     if (kind == DeviceKind::kCpu) {
       [[maybe_unused]] const CpuSolver<T> layout(plan.order, 0, carver);
-    } else if (!AlwaysFitsBlock(sizeof(T), plan.order)) {
+    } else if (plan.order > kMaxBlockOrder) {
       [[maybe_unused]] const LibraryFactorer<T> layout(
           plan.order, LibraryGroupOf(plan), carver);
     }

@@ -1,4 +1,4 @@
 solvent_library(solvent_kernels_ragged
   SOURCES cpu.cc plan.cc
-  CUDA_SOURCES cuda.cu small_complex.cu small_real.cu starts.cu
+  CUDA_SOURCES cuda.cu starts.cu
   DEPS solvent_kernels_dense)

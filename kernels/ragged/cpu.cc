@@ -1,7 +1,8 @@
 #include <cstdint>
 
 #include "kernels/core/errors.h"
-#include "kernels/ragged/members.h"
+#include "kernels/dense/members.h"
+#include "kernels/ragged/offsets.h"
 #include "kernels/ragged/ragged.h"
 #include "kernels/ragged/scratch.h"
 
@@ -23,7 +24,7 @@ absl::Status RunOnCpu(const RaggedStartsPlan& plan, UnitRange,
 absl::Status RunOnCpu(const RaggedPlan& plan, UnitRange range,
                       const Operands& operands) {
   return WithInexactType(plan.dtype, [&]<typename T>(T) -> absl::Status {
-    const Members<T> members(plan, range, operands);
+    const Members<T> members(range, plan.columns, operands);
     Carver carver(operands.scratch);
     CpuRaggedScratch<T> scratch(plan, carver);
     for (int64_t i = 0; i < range.size(); ++i) {

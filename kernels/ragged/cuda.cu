@@ -8,16 +8,17 @@
 #include <tuple>
 
 #include "kernels/core/errors.h"
-#include "kernels/dense/block.cuh"
-#include "kernels/ragged/members.h"
+#include "kernels/dense/block/solve.cuh"
+#include "kernels/dense/members.h"
+#include "kernels/dense/small/solve.h"
+#include "kernels/dense/small/tuning.h"
 #include "kernels/ragged/scratch.h"
-#include "kernels/ragged/small.h"
 
 namespace solvent::kernels {
 namespace {
 
-// After the classes that work in registers come two that work in shared memory,
-// and last the one for device memory.
+// After the classes that share a warp come two that have a block's shared
+// memory, and last the one for device memory.
 struct SizeClasses {
   int count = 0;
   int max_orders[kSizeClasses];
@@ -27,9 +28,9 @@ template <typename T, typename... Tilings>
 SizeClasses ClassesFor(const CudaContext& context, std::tuple<Tilings...>) {
   static_assert(sizeof...(Tilings) + 3 <= kSizeClasses);
   int fits = kMaxBlockOrder;
-  while (!BlockRoom<T>::For(fits).Fits(context)) --fits;
+  while (!BlockRoom<T>{fits}.Fits(context)) --fits;
   return {sizeof...(Tilings) + 3,
-          {Tilings::kOrder..., std::min(kMaxBlockOrder / 2, fits), fits,
+          {Tilings::kOrder..., std::min(2 * kMaxSmallOrder, fits), fits,
            std::numeric_limits<int>::max()}};
 }
 
@@ -59,7 +60,8 @@ __global__ void SortMembers(const Members<T> members, int count,
 
 // The blocks take the list in turn.
 template <typename T>
-__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads, 2)
+__global__ void __launch_bounds__(BlockRoom<T>::kMaxThreads,
+                                  BlockRoom<T>::kMinBlocks)
     MiddlingMembersKernel(const Members<T> members, const MemberList list,
                           const BlockRoom<T> room) {
   BlockTeam team;
@@ -134,8 +136,8 @@ __global__ void __launch_bounds__(GridTeam::kThreads)
 template <typename T>
 absl::Status SolvePart(const RaggedPlan& plan, const CudaContext& context,
                        UnitRange part, const Operands& operands) {
-  const Members<T> members(plan, part, operands);
-  const SizeClasses classes = ClassesFor<T>(context, RaggedTilings<T>());
+  const Members<T> members(part, plan.columns, operands);
+  const SizeClasses classes = ClassesFor<T>(context, LuTilings<T>());
   Carver carver(operands.scratch);
   const SortedMembers sorted(plan, carver);
   const LargeMemberScratch<T> scratch(plan, carver);
@@ -147,8 +149,14 @@ absl::Status SolvePart(const RaggedPlan& plan, const CudaContext& context,
   SOLVENT_RETURN_IF_ERROR(Launch(context, SortMembers<T>, part.size(), members,
                                  static_cast<int>(part.size()), classes,
                                  sorted));
-  SOLVENT_RETURN_IF_ERROR(
-      EnqueueSmallMembers(context, members, sorted, part.size()));
+  for (int size_class = 0; classes.max_orders[size_class] <= kMaxSmallOrder;
+       ++size_class) {
+    const int order = classes.max_orders[size_class];
+    SOLVENT_RETURN_IF_ERROR(EnqueueSmall(
+        context, Method::kLu,
+        SmallBatch<T>(members, sorted.list(size_class), part.size(), order)));
+    if (plan.max_order <= order) return absl::OkStatus();
+  }
 
   constexpr int64_t kBlocksEach = 12;  // For a multiprocessor.
   const int64_t blocks =
@@ -157,7 +165,7 @@ absl::Status SolvePart(const RaggedPlan& plan, const CudaContext& context,
   for (int size_class = last - 2; size_class < last; ++size_class) {
     if (plan.max_order <= classes.max_orders[size_class - 1])
       return absl::OkStatus();
-    const auto room = BlockRoom<T>::For(classes.max_orders[size_class]);
+    const BlockRoom<T> room{classes.max_orders[size_class]};
     SOLVENT_RETURN_IF_ERROR(Launch(context, MiddlingMembersKernel<T>,
                                    room.GridOf(blocks), members,
                                    sorted.list(size_class), room));

@@ -9,6 +9,7 @@
 #include "kernels/core/span.h"
 #include "kernels/core/team.h"
 #include "kernels/dense/cpu.h"
+#include "kernels/dense/members.h"
 #include "kernels/dense/tuning.h"
 #include "kernels/ragged/ragged.h"
 
@@ -38,12 +39,7 @@ struct CpuRaggedScratch {
 };
 
 // A GPU sorts members into classes by order, and gives each class a kernel.
-struct MemberList {
-  const int* members;
-  const int* count;
-};
-
-inline constexpr int kSizeClasses = 8;
+inline constexpr int kSizeClasses = 12;
 inline constexpr int kOctaves = 17;  // Of orders, by their bit width.
 
 // Members are sorted this many at a time.

@@ -4,7 +4,7 @@
 
 #include "kernels/core/errors.h"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/ragged/members.h"
+#include "kernels/ragged/offsets.h"
 #include "kernels/ragged/scratch.h"
 
 namespace solvent::kernels {

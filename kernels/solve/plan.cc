@@ -16,7 +16,7 @@ absl::StatusOr<SolvePlan> PlanSolve(const ArraySpec& a, const ArraySpec& b,
 bool ShouldFactorFirst(const SolvePlan& plan) {
   return plan.matrices < plan.units ||
          (plan.units > 0 && plan.order <= kMaxBlockOrder &&
-          plan.columns > kMaxFusedColumns);
+          plan.columns > MaxFusedColumns(plan.order));
 }
 
 Cost CostOf(const SolvePlan& plan, DeviceKind kind) {
@@ -25,7 +25,7 @@ Cost CostOf(const SolvePlan& plan, DeviceKind kind) {
     if (kind == DeviceKind::kCpu) {
       [[maybe_unused]] const CpuSolveScratch<T> layout(plan, carver);
     } else if (!AlwaysFitsBlock(sizeof(T), plan.order)) {
-      [[maybe_unused]] const LibrarySolveScratch<T> layout(plan, carver);
+      [[maybe_unused]] const GroupSolveScratch<T> layout(plan, carver);
     }
   });
   return {.scratch_bytes = carver.bytes(),

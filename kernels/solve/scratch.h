@@ -25,8 +25,8 @@ struct CpuSolveScratch {
 
 // For one group of systems.
 template <typename T>
-struct LibrarySolveScratch {
-  LibrarySolveScratch(const SolvePlan& plan, Carver& carver)
+struct GroupSolveScratch {
+  GroupSolveScratch(const SolvePlan& plan, Carver& carver)
       : group(LibraryGroupSize(
             sizeof(T) * plan.order * (int64_t{plan.order} + plan.columns),
             plan.units)),

@@ -10,7 +10,7 @@ from harness.stub import assert_same_bits
 from harness.systems import INEXACT_DTYPES, POSITIVE, assert_solves, conditioned, normal, solve
 from solvent import Status
 
-ORDERS = [2, 7, 16, 32, 50, 130]
+ORDERS = [2, 7, 16, 32, 50, 162]
 
 
 @pytest.fixture(params=INEXACT_DTYPES)

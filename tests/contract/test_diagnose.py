@@ -38,7 +38,7 @@ def true_rcond(a, positive):
 
 
 @pytest.mark.parametrize("positive", [False, True], ids=["gen", "pos"])
-@pytest.mark.parametrize(("count", "n"), [(9, 1), (301, 2), (301, 7), (17, 32), (5, 61), (3, 140)])
+@pytest.mark.parametrize(("count", "n"), [(9, 1), (301, 2), (301, 7), (17, 32), (5, 61), (3, 162)])
 def test_figures_match_their_definitions(stub, rng, dtype, count, n, positive):
     eps = np.finfo(dtype).eps
     a = conditioned(rng, (count,), n, dtype, eps ** -rng.uniform(0.1, 0.5), positive)
@@ -67,7 +67,7 @@ def test_singularity_that_a_pivot_test_misses(stub, dtype):
 
 
 @pytest.mark.parametrize(
-    ("count", "n"), [(3001, 2), (3001, 3), (3001, 4), (501, 9), (21, 40), (3, 140)]
+    ("count", "n"), [(3001, 2), (3001, 3), (3001, 4), (501, 9), (21, 40), (3, 162)]
 )
 @pytest.mark.parametrize("spread", [0, 3, 20])
 def test_no_singular_matrix_is_ok(stub, rng, dtype, count, n, spread):
@@ -91,7 +91,7 @@ def test_wilkinsons_pivot_growth_is_flagged(stub, rng, dtype, n):
     assert error > 4 * n * np.finfo(dtype).eps
 
 
-@pytest.mark.parametrize("n", [2, 6, 30, 50, 130])
+@pytest.mark.parametrize("n", [2, 6, 30, 50, 162])
 @pytest.mark.parametrize(
     ("banded", "scaled"),
     [(False, "rows"), (False, "columns"), (False, "both"), (True, "rows"), (True, "columns")],

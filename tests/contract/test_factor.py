@@ -35,7 +35,7 @@ def factor(stub, arrays):
 
 
 @pytest.mark.parametrize("options", [{}, {"assume_a": POSITIVE}], ids=["gen", "pos"])
-@pytest.mark.parametrize("n", [1, 5, 19, 32, 45, 128, 150])
+@pytest.mark.parametrize("n", [1, 5, 19, 32, 45, 128, 162])
 def test_resident_factors_serve_any_right_hand_sides(stub, factor, rng, dtype, n, options):
     a = conditioned(rng, (3,), n, dtype, 100, positive=bool(options))
     parts = factor(a, **options)
@@ -60,14 +60,14 @@ def test_one_matrix_against_many_right_hand_sides(stub, rng, dtype, n, count):
 
 
 def test_more_systems_than_a_grid_axis_holds_share_two_large_matrices(stub, rng):
-    a = conditioned(rng, (2,), 129, "float32", 10)
-    b = normal(rng, (33_000, 1, 129, 1), "float32")
+    a = conditioned(rng, (2,), 161, "float32", 10)
+    b = normal(rng, (33_000, 1, 161, 1), "float32")
     x, status = solve(stub, a, b)
     assert not status.any()
     assert_solves(a, b[::-997], x[::-997])
 
 
-@pytest.mark.parametrize("n", [3, 20, 50, 130])
+@pytest.mark.parametrize("n", [3, 20, 50, 162])
 def test_a_matrix_passes_its_status_to_its_systems(stub, arrays, factor, rng, dtype, n):
     a = np.stack([np.eye(n, dtype=dtype)] * 4)
     a[1, -1, -1] = 0
@@ -84,7 +84,7 @@ def test_a_matrix_passes_its_status_to_its_systems(stub, arrays, factor, rng, dt
     assert (np.isnan(x).all(axis=(2, 3)) == (status > Status.NEAR_SINGULAR)).all()
 
 
-@pytest.mark.parametrize(("count", "n"), [(2001, 3), (41, 20), (5, 70), (3, 130)])
+@pytest.mark.parametrize(("count", "n"), [(2001, 3), (41, 20), (5, 70), (3, 162)])
 def test_made_up_factors_do_no_harm(stub, rng, dtype, count, n):
     parts = [
         normal(rng, (count, n, n), dtype),

@@ -41,7 +41,7 @@ def test_members_worked_out_on_paper(stub):
 
 @pytest.mark.parametrize("columns", [(), (3,), (19,)], ids=str)
 def test_every_class_of_size_at_once(stub, rng, dtype, columns):
-    orders = rng.permuted([*range(1, 35), *rng.integers(1, 33, 150), 64, 65, 119, 128, 129, 140])
+    orders = rng.permuted([*range(1, 35), *rng.integers(1, 33, 150), 64, 65, 119, 128, 160, 161])
     matrices, sides = random_members(rng, orders, dtype, columns)
     x, status = solve_ragged(stub, matrices, sides)
     assert status.max() <= Status.NEAR_SINGULAR
@@ -65,7 +65,7 @@ def test_small_members_get_the_bits_that_they_would_alone(stub, rng, dtype):
         assert_same_bits(x, solve(stub, a, b)[0])
 
 
-@pytest.mark.parametrize("n", [2, 13, 50, 130])
+@pytest.mark.parametrize("n", [2, 13, 50, 162])
 def test_a_bad_member_fails_alone(stub, rng, dtype, n):
     matrices, sides = random_members(rng, [n - 1, n, n + 1, n, n, n - 1], dtype)
     matrices[1][:, 0] = 0

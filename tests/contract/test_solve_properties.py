@@ -72,7 +72,7 @@ def test_solutions_agree_with_lapack(stub, rng, dtype, options):
         assert error.max() <= 4 * n * eps * condition, (n, k, count, condition)
 
 
-@pytest.mark.parametrize("n", [2, 20, 50, 130])
+@pytest.mark.parametrize("n", [2, 20, 50, 162])
 def test_each_system_has_its_own_status(stub, rng, dtype, options, n):
     a = conditioned(rng, (7,), n, dtype, 10, positive=bool(options))
     b = normal(rng, (7, n, 2), dtype)
@@ -88,7 +88,7 @@ def test_each_system_has_its_own_status(stub, rng, dtype, options, n):
     assert_solves(a[status == 0], b[status == 0], x[status == 0])
 
 
-@pytest.mark.parametrize("n", [2, 20, 50, 130])
+@pytest.mark.parametrize("n", [2, 20, 50, 162])
 def test_scale_does_not_matter(stub, rng, dtype, options, n):
     info = np.finfo(dtype)
     # Entries of few bits stay exact among the subnormals.

@@ -12,7 +12,7 @@ import pytest
 from harness.systems import assert_solves
 from solvent import Status
 
-pytestmark = pytest.mark.parametrize("n", [2, 20, 50, 130])
+pytestmark = pytest.mark.parametrize("n", [2, 20, 50, 162])
 
 
 @dataclass

@@ -34,7 +34,7 @@ def test_batches_that_fill_a_warp_or_a_block_in_part(client, rng, dtype, n):
         solve_and_check(client, *random_systems(rng, (count,), n, 1, dtype))
 
 
-@pytest.mark.parametrize("n", [47, 63, 64, 65, 97, 127, 128, 129, 255, 257])
+@pytest.mark.parametrize("n", [47, 63, 64, 65, 97, 127, 128, 160, 161, 257])
 def test_awkward_sizes_alone_and_in_a_batch(client, rng, dtype, n):
     for k in RIGHT_HAND_SIDES:
         solve_and_check(client, *random_systems(rng, (), n, k, dtype))
@@ -45,7 +45,7 @@ def test_awkward_sizes_alone_and_in_a_batch(client, rng, dtype, n):
 
 @pytest.mark.parametrize(
     ("count", "n", "k"),
-    [(301, 33, 1), (65, 65, 2), (17, 129, 5), (5, 300, 1), (3, 513, 5)],
+    [(301, 33, 1), (65, 65, 2), (17, 161, 5), (5, 300, 1), (3, 513, 5)],
 )
 def test_batches_of_large_systems(client, rng, dtype, count, n, k):
     solve_and_check(client, *random_systems(rng, (count,), n, k, dtype))
@@ -53,8 +53,8 @@ def test_batches_of_large_systems(client, rng, dtype, count, n, k):
 
 def test_batch_too_large_to_factor_at_once(client, rng):
     # A GPU factors copies of the matrices, 256 MiB at a time.
-    a = np.tile(random_matrices(rng, (7,), 129, "float64"), (301, 1, 1))
-    solve_and_check(client, a, rng.uniform(-1, 1, (len(a), 129, 1)))
+    a = np.tile(random_matrices(rng, (7,), 161, "float64"), (193, 1, 1))
+    solve_and_check(client, a, rng.uniform(-1, 1, (len(a), 161, 1)))
 
 
 def test_one_very_large_system(client, rng, dtype):

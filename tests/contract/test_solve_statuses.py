@@ -6,7 +6,7 @@ import pytest
 from harness.systems import assert_solves, odd_count_copied_to_device, random_systems
 from solvent import Status
 
-pytestmark = pytest.mark.parametrize("n", [2, 5, 20, 32, 33, 50, 130])
+pytestmark = pytest.mark.parametrize("n", [2, 5, 20, 32, 33, 50, 162])
 
 
 def zero_matrix(a, b):

@@ -61,7 +61,7 @@ def small_solves(rng, count, n=4, k=1, dtype="float64"):
     return [random_systems(rng, batches[i % len(batches)], n, k, dtype) for i in range(count)]
 
 
-@pytest.mark.parametrize(("n", "k"), [(1, 1), (5, 3), (16, 1), (32, 2), (4, 32)])
+@pytest.mark.parametrize(("n", "k"), [(1, 1), (5, 3), (16, 1), (32, 2), (4, 8)])
 def test_solves_have_the_bits_that_they_have_alone(tight, together, rng, dtype, n, k):
     systems = small_solves(rng, 24, n, k, dtype)
     responses = together(tight.Solve, [solve_request(a, b) for a, b in systems])

@@ -1,0 +1,8 @@
+#include "kernels/dense/small/solve.cuh"
+
+namespace solvent::kernels {
+
+template absl::Status EnqueueSmall(const CudaContext&, Method,
+                                   const SmallBatch<double>&);
+
+}  // namespace solvent::kernels

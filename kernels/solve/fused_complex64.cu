@@ -1,8 +1,0 @@
-#include "kernels/solve/fused.cuh"
-
-namespace solvent::kernels {
-
-template absl::Status EnqueueFused(const CudaContext&, Method,
-                                   const Systems<Complex<float>>&);
-
-}  // namespace solvent::kernels
