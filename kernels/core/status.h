@@ -51,11 +51,13 @@ SOLVENT_PORTABLE Findings InspectPivot(T pivot, const RowScale<T>& row,
   // Solvers use a pivot's reciprocal, so both must be normal. After scaling, a
   // subnormal pivot is so far below its row that it counts as zero.
   const int exponent = Format<T>::Exponent(MagnitudeOf(pivot));
-  if (exponent == -Format<T>::kBias) return kZeroPivot;
-  if (exponent >= Format<T>::kBias - 1) return kOverflow;
   const RealOf<T> noise = Format<T>::UpperBound(row.peak) * row.factor() *
                           (static_cast<RealOf<T>>(order) * kEpsilon<T>);
-  return Abs1(pivot) <= noise ? kSmallPivot : 0;
+  // With no branch, a GPU's lanes stay together.
+  Findings findings = Abs1(pivot) <= noise ? kSmallPivot : 0;
+  if (exponent == -Format<T>::kBias) findings = kZeroPivot;
+  if (exponent >= Format<T>::kBias - 1) findings = kOverflow;
+  return findings;
 }
 
 // Whether x is to be NaN.

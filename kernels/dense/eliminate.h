@@ -1,7 +1,7 @@
 // A team factors a loaded matrix in place, a panel of columns at a time.
 //
 // Each entry meets the same operations in the same order whatever the team, and
-// as in the register kernels, so that all of them give the same bits.
+// as in small/, block/ and stored/, so that all of them give the same bits.
 
 #ifndef SOLVENT_KERNELS_DENSE_ELIMINATE_H_
 #define SOLVENT_KERNELS_DENSE_ELIMINATE_H_

@@ -39,7 +39,8 @@ class Systems {
         count_(range.size()),
         order_(shapes.order),
         columns_(shapes.columns),
-        batch_(shapes.batch) {}
+        batch_(shapes.batch),
+        contiguous_(shapes.matrices == shapes.units && !shapes.shares_b) {}
 
   // At most `count` of them, from `begin` on.
   Systems Part(int64_t begin, int64_t count) const {
@@ -52,11 +53,13 @@ class Systems {
   SOLVENT_PORTABLE int64_t count() const { return count_; }
   SOLVENT_PORTABLE int order() const { return order_; }
   SOLVENT_PORTABLE int columns() const { return columns_; }
+  // Whether each has its own a and b, which follow those of the one before.
+  SOLVENT_PORTABLE bool contiguous() const { return contiguous_; }
   SOLVENT_PORTABLE int x_size() const { return order_ * columns_; }
 
   SOLVENT_PORTABLE System<T> operator[](int64_t system) const {
     const int64_t index = first_ + system;
-    const Broadcast::Pair members = batch_.Locate(index);
+    const Broadcast::Pair members = Locate(index);
     return {a_ + members.first * (order_ * order_),
             b_ + members.second * x_size(),
             x_ + index * x_size(),
@@ -66,10 +69,14 @@ class Systems {
   }
   // The index of its matrix, in the whole batch.
   SOLVENT_PORTABLE int64_t matrix(int64_t system) const {
-    return batch_.Locate(first_ + system).first;
+    return Locate(first_ + system).first;
   }
 
  private:
+  SOLVENT_PORTABLE Broadcast::Pair Locate(int64_t index) const {
+    return contiguous_ ? Broadcast::Pair{index, index} : batch_.Locate(index);
+  }
+
   const T* a_;
   const T* b_;
   T* x_;
@@ -79,6 +86,7 @@ class Systems {
   int order_;
   int columns_;
   Broadcast batch_;
+  bool contiguous_;
 };
 
 }  // namespace solvent::kernels

@@ -19,7 +19,8 @@ class SmallBatch {
       : systems_(systems),
         most_(systems.count()),
         max_order_(systems.order()),
-        columns_(systems.columns()) {}
+        columns_(systems.columns()),
+        contiguous_(systems.contiguous()) {}
 
   // Only the device knows the list, which has at most `most` members.
   SmallBatch(const Members<T>& members, MemberList list, int64_t most,
@@ -32,6 +33,10 @@ class SmallBatch {
 
   SOLVENT_PORTABLE bool ragged() const { return list_.members != nullptr; }
   int64_t most() const { return most_; }
+  // Whether it is contiguous, and each system has that order.
+  SOLVENT_PORTABLE bool IsPacked(int order) const {
+    return contiguous_ && max_order_ == order;
+  }
   int max_order() const { return max_order_; }
   SOLVENT_PORTABLE int columns() const { return columns_; }
 
@@ -52,6 +57,7 @@ class SmallBatch {
   int64_t most_;
   int max_order_;
   int columns_;
+  bool contiguous_ = false;
 };
 
 }  // namespace solvent::kernels

@@ -17,15 +17,16 @@ namespace solvent::kernels {
 // `Matrix` is a SmallLu or a SmallCholesky.
 template <typename Matrix, typename T>
 __device__ __forceinline__ void SolveInWarp(typename Matrix::WarpTile& tile,
-                                            const System<T>& system) {
+                                            const System<T>& system,
+                                            bool whole) {
   using Group = Matrix::Group;
-  const bool padded = tile.Load(system);
+  tile.Load(system, whole);
   Matrix matrix(tile, system.order);
-  Findings findings = matrix.Factor(system.a, padded);
+  Findings findings = matrix.Factor(system.a, /*padded=*/!whole);
   for (int column = 0; column < system.columns; ++column) {
-    if (column > 0) tile.LoadColumn(system, column);
+    if (column > 0) tile.LoadColumn(system, column, whole);
     findings |= matrix.Solve();
-    tile.Store(system, column);
+    tile.Store(system, column, whole);
   }
 
   findings = Group::Or(findings);
@@ -65,7 +66,10 @@ __global__ void __launch_bounds__(kWarp, ResidentBlocks(kBlocks))
     System<T> system = batch[std::min(index, count - 1)];
     if (index >= count) system.order = 0, system.status = nullptr;
     system.columns = batch.columns();
-    SolveInWarp<Matrix>(tile, system);
+    // The vote tells the compiler that the warp stays together.
+    const bool whole = __all_sync(
+        kAllLanes, batch.IsPacked(Matrix::WarpTile::kOrder) && index < count);
+    SolveInWarp<Matrix>(tile, system, whole);
   }
 }
 

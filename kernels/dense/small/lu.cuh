@@ -57,7 +57,7 @@ class SmallLu
   __device__ void ForEntries(int line, Visit visit) const {
 #pragma unroll
     for (int p = 0; p < kOrder / kPack; ++p) {
-      const Pack<T> pack = tile_.lines[line][p];
+      const Pack<T> pack = tile_.PackAt(line, p);
 #pragma unroll
       for (const T value : pack.values) visit(value);
     }

@@ -104,7 +104,7 @@ class SmallMatrix {
     for (int r = 0; r < kSlots; ++r) {
 #pragma unroll
       for (int p = 0; p < kWidth / kPack; ++p) {
-        const Pack<T> pack = tile_.lines[line_[r]][left / kPack + p];
+        const Pack<T> pack = tile_.PackAt(line_[r], left / kPack + p);
 #pragma unroll
         for (int i = 0; i < kPack; ++i)
           panel[r][p * kPack + i] = pack.values[i];
@@ -122,7 +122,7 @@ class SmallMatrix {
 #pragma unroll
         for (int i = 0; i < kPack; ++i)
           pack.values[i] = panel[r][p * kPack + i];
-        tile_.lines[line_[r]][left / kPack + p] = pack;
+        tile_.PackAt(line_[r], left / kPack + p) = pack;
       }
     }
   }
@@ -140,7 +140,7 @@ class SmallMatrix {
 #pragma unroll
       for (int r = 0; r < kSlots; ++r) {
         if (r < (k + 1) / kLanes) continue;
-        if (k % kPack == 0) lower[r] = tile_.lines[line_[r]][k / kPack];
+        if (k % kPack == 0) lower[r] = tile_.PackAt(line_[r], k / kPack);
         const bool below = r > k / kLanes || Group::rank() > k % kLanes;
         const T multiplier = below ? lower[r].values[k % kPack] : T{};
 #pragma unroll
@@ -161,8 +161,8 @@ class SmallMatrix {
       diagonal_[r] = Divisor<T>(pivot);
       scales_[r] = tile_.scales[line_[r]];
       shifted_ |= scales_[r].shift != 0;
-      if (Place(r) < order_)
-        findings |= InspectPivot(kMethod, pivot, ScaleOf(r), order_);
+      const Findings found = InspectPivot(kMethod, pivot, ScaleOf(r), order_);
+      findings |= Place(r) < order_ ? found : 0;
     }
     return findings;
   }
@@ -182,7 +182,8 @@ class SmallMatrix {
 #pragma unroll
       for (int r = 0; r < kSlots; ++r) {
         if (r > (k - 1) / kLanes) continue;
-        if (k % kPack == kPack - 1) upper[r] = tile_.lines[line_[r]][k / kPack];
+        if (k % kPack == kPack - 1)
+          upper[r] = tile_.PackAt(line_[r], k / kPack);
         if (r < slot || Group::rank() < k % kLanes)
           y[r][0] = MulAdd(-upper[r].values[k % kPack], known, y[r][0]);
       }

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
+#include <numeric>
 
 #include <cuda_pipeline.h>
 
@@ -35,8 +37,11 @@ __device__ __forceinline__ void BeginCopyOrZero(T* to, const T* from,
 
 // A smaller system is padded to kOrder with the identity. All 32 lanes must
 // make each copy together, and each passes the system of its own group.
-template <typename T, int kOrder, int kSystems>
+// The systems are `whole` if all have kOrder and lie end to end, which spares
+// the lanes from telling each other where theirs are.
+template <typename T, int kOrderValue, int kSystems>
 struct Tile {
+  static constexpr int kOrder = kOrderValue;
   static constexpr int kPack = Pack<T>::kSize;
   static constexpr int kPacks = kOrder / kPack;
   static constexpr int kLines = kOrder * kSystems;
@@ -52,8 +57,19 @@ struct Tile {
     return row * kSystems + system;
   }
 
+  // The packs of a line are shuffled, so that any eight neighbouring lines have
+  // the same pack in different banks. Padding would do that too, but a copy to
+  // a misaligned line reads half as much again from the L2 cache.
+  __device__ Pack<T>& PackAt(unsigned line, unsigned pack) {
+    constexpr unsigned kBytes = sizeof(Pack<T>);
+    const unsigned shuffle = line % 8 / (8 / kShuffled);
+    const unsigned start = (line * kPacks + shuffle) * kBytes;
+    return *reinterpret_cast<Pack<T>*>(entries +
+                                       (start ^ pack % kShuffled * kBytes) +
+                                       pack / kShuffled * kShuffled * kBytes);
+  }
   __device__ T& At(int line, unsigned column) {
-    return lines[line][column / kPack].values[column % kPack];
+    return PackAt(line, column / kPack).values[column % kPack];
   }
 
   // The line's element of a right-hand side, and then of its solution.
@@ -61,49 +77,51 @@ struct Tile {
     return vector[line + (kSystems > 1 ? line / kSystems : 0)];
   }
 
-  // Copies in the matrices, and the first column of each b. Returns whether any
-  // matrix is padded.
-  __device__ bool Load(const System<T>& own) {
-    const bool aligned =
-        reinterpret_cast<uintptr_t>(own.a) % sizeof(Pack<T>) == 0;
-    const bool whole = __all_sync(kAllLanes, own.order == kOrder && aligned);
+  // Copies in the matrices, and the first column of each b.
+  __device__ void Load(const System<T>& own, bool whole) {
     whole ? BeginPacks(own.a) : BeginElements(own);
-    LoadColumn(own, 0);
-    if (whole) return false;
+    LoadColumn(own, 0, whole);
+    if (whole) return;
 #pragma unroll
     for (int first = 0; first < kLines; first += kWarp) {
       const int line = first + threadIdx.x % kWarp;
       if (line / kSystems >= own.order) At(line, line / kSystems) = T{1};
     }
     __syncwarp();
-    return true;
   }
 
   // Copies one column of each b to `vector`, and waits for every copy begun.
-  __device__ void LoadColumn(const System<T>& own, int column) {
-    ForRows(own.b + column, own, [&](int line, const T* element, bool exists) {
-      BeginCopyOrZero(&Element(line), element, exists && column < own.columns);
-    });
+  __device__ void LoadColumn(const System<T>& own, int column, bool whole) {
+    ForRows(own.b + column, own, whole,
+            [&](T& slot, const T* element, bool exists) {
+              BeginCopyOrZero(&slot, element, exists && column < own.columns);
+            });
     __pipeline_commit();
     __pipeline_wait_prior(0);
     __syncwarp();
   }
 
   // Copies `vector` to one column of each x.
-  __device__ void Store(const System<T>& own, int column) {
+  __device__ void Store(const System<T>& own, int column, bool whole) {
     __syncwarp();
-    ForRows(own.x + column, own, [&](int line, T* element, bool exists) {
-      if (exists) *element = Element(line);
+    ForRows(own.x + column, own, whole, [&](T& slot, T* element, bool exists) {
+      if (exists) *element = slot;
     });
   }
 
-  Pack<T> lines[kLines][kPacks | 1];  // An odd pitch spreads them over banks.
-  T vector[kLines + kOrder];          // And so does a gap after each row.
+  alignas(128) std::byte entries[sizeof(T) * kLines * kOrder];
+  T vector[kLines + kOrder];  // A gap after each row spreads it over banks.
   Scale scales[kLines];
   uint16_t moves[kLines];
 
  private:
-  static constexpr int kRowStep = kSystems * (kPacks | 1);  // In packs.
+  static constexpr unsigned kShuffled = std::gcd(kPacks, 8);  // Packs together.
+
+  // The same pack, a constant number of lines further down. Most of the address
+  // is then a constant too, since the shuffle repeats.
+  __device__ Pack<T>* Below(unsigned line, unsigned pack, int lines) {
+    return &PackAt(line + lines % 8, pack) + (lines - lines % 8) * kPacks;
+  }
 
   // Device memory wants neighbouring lanes on neighbouring addresses. So for a
   // copy, a run of lanes with room for `count` items takes each system.
@@ -111,11 +129,15 @@ struct Tile {
     return std::clamp<int>(std::bit_ceil(count), kWarp / kSystems, kWarp);
   }
 
+  // How many systems after the caller's own.
+  static __device__ int Ahead(int system) {
+    return system - static_cast<int>(threadIdx.x % kSystems);
+  }
+
   template <typename Pointer>
   static __device__ Pointer PointerOf(int system, Pointer own) {
     if constexpr (kSystems == 1) return own;
-    auto* pointer = reinterpret_cast<Pointer>(
-        GroupBroadcast<kWarp>(reinterpret_cast<uintptr_t>(own), system));
+    const Pointer pointer = GroupBroadcast<kWarp>(own, system);
     __builtin_assume(__isGlobal(pointer));
     return pointer;
   }
@@ -124,18 +146,19 @@ struct Tile {
     constexpr int kCount = kOrder * kPacks;
     constexpr int kCrew = CrewFor(kCount);
     const unsigned member = threadIdx.x % kCrew;
+    const int crew = threadIdx.x % kWarp / kCrew;
+    const T* a =
+        own + (Ahead(crew) * kCount + static_cast<int>(member)) * kPack;
 #pragma unroll
     for (int first = 0; first < kSystems; first += kWarp / kCrew) {
-      const int system = first + threadIdx.x % kWarp / kCrew;
-      const T* a = PointerOf(system, own) + member * kPack;
 #pragma unroll
       for (int start = 0; start < kCount; start += kCrew) {
         if (start + member >= kCount) continue;
-        // Whole rows apart, so that most of the address is a constant.
         const unsigned rest = start % kPacks + member;
-        Pack<T>* to = &lines[Line(system, rest / kPacks)][rest % kPacks];
-        __pipeline_memcpy_async(to + start / kPacks * kRowStep,
-                                a + start * kPack, sizeof(Pack<T>));
+        __pipeline_memcpy_async(Below(Line(crew, rest / kPacks), rest % kPacks,
+                                      Line(first, start / kPacks)),
+                                a + (first * kCount + start) * kPack,
+                                sizeof(Pack<T>));
       }
     }
   }
@@ -150,26 +173,44 @@ struct Tile {
       const int order = GroupBroadcast<kWarp>(own.order, system);
       if (column >= kOrder) continue;
       const int rows = column < order ? order : 0;
-      T* to = &At(system, 0) + column;
 #pragma unroll
-      for (int row = 0; row < kOrder; ++row)
-        BeginCopyOrZero(to + row * kRowStep * kPack, a + row * order,
+      for (int row = 0; row < kOrder; ++row) {
+        Pack<T>* pack = Below(system, column / kPack, Line(0, row));
+        BeginCopyOrZero(&pack->values[column % kPack], a + row * order,
                         row < rows);
+      }
     }
   }
 
-  // Visits each line, with its element of the column that starts at `top`.
+  // Visits each slot of `vector`, with its element of the column that starts at
+  // `top`.
   template <typename Pointer, typename Visit>
-  __device__ void ForRows(Pointer top, const System<T>& own, Visit visit) {
+  __device__ void ForRows(Pointer top, const System<T>& own, bool whole,
+                          Visit visit) {
     constexpr int kCrew = CrewFor(kOrder);
     const int row = threadIdx.x % kCrew;
+    const int crew = threadIdx.x % kWarp / kCrew;
+    if (whole) {
+      top += (Ahead(crew) * kOrder + row) * own.columns;
+      __builtin_assume(__isGlobal(top));
+#pragma unroll
+      for (int first = 0; first < kSystems; first += kWarp / kCrew) {
+        if (row < kOrder)
+          visit(Element(first + crew, row), top + first * kOrder * own.columns,
+                true);
+      }
+      return;
+    }
 #pragma unroll
     for (int first = 0; first < kSystems; first += kWarp / kCrew) {
-      const int system = first + threadIdx.x % kWarp / kCrew;
-      const Pointer element = PointerOf(system, top) + row * own.columns;
-      const int order = GroupBroadcast<kWarp>(own.order, system);
-      if (row < kOrder) visit(Line(system, row), element, row < order);
+      const Pointer element = PointerOf(first + crew, top) + row * own.columns;
+      const int order = GroupBroadcast<kWarp>(own.order, first + crew);
+      if (row < kOrder) visit(Element(first + crew, row), element, row < order);
     }
+  }
+
+  __device__ T& Element(int system, int row) {
+    return vector[Line(system, row) + (kSystems > 1 ? row : 0)];
   }
 };
 

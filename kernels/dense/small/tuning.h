@@ -29,25 +29,25 @@ template <typename T>
 struct LuTilings;
 template <>
 struct LuTilings<float>
-    : std::tuple<Tiling<4, 1, 4, 32>, Tiling<8, 2, 4, 24>, Tiling<12, 4, 4, 24>,
-                 Tiling<16, 4, 4, 17>, Tiling<24, 8, 8, 16>,
-                 Tiling<32, 8, 8, 10>> {};
+    : std::tuple<Tiling<4, 1, 4, 32>, Tiling<8, 1, 4, 16>, Tiling<12, 4, 4, 24>,
+                 Tiling<16, 4, 4, 20>, Tiling<24, 8, 8, 16>,
+                 Tiling<32, 8, 8, 12>> {};
 template <>
 struct LuTilings<double>
-    : std::tuple<Tiling<2, 1, 2, 32>, Tiling<4, 2, 4, 32>, Tiling<6, 2, 2, 24>,
-                 Tiling<8, 4, 4, 24>, Tiling<12, 4, 4, 17>,
-                 Tiling<16, 4, 4, 10>, Tiling<20, 4, 4, 7>,
+    : std::tuple<Tiling<2, 1, 2, 32>, Tiling<4, 1, 4, 24>, Tiling<6, 2, 2, 24>,
+                 Tiling<8, 2, 2, 20>, Tiling<12, 4, 4, 20>,
+                 Tiling<16, 4, 4, 11>, Tiling<20, 4, 4, 7>,
                  Tiling<24, 8, 8, 10>, Tiling<32, 8, 8, 6>> {};
 // With several rows a lane, complex code for order 32 outgrows the instruction
 // cache.
 template <>
 struct LuTilings<Complex<float>>
-    : std::tuple<Tiling<4, 2, 4, 28>, Tiling<8, 4, 4, 24>, Tiling<16, 4, 4, 10>,
-                 Tiling<32, 32, 32, 16>> {};
+    : std::tuple<Tiling<4, 2, 4, 28>, Tiling<8, 4, 4, 24>, Tiling<16, 4, 4, 11>,
+                 Tiling<24, 8, 8, 10>, Tiling<32, 32, 32, 16>> {};
 template <>
 struct LuTilings<Complex<double>>
-    : std::tuple<Tiling<4, 4, 4, 24>, Tiling<8, 4, 4, 16>, Tiling<16, 8, 8, 11>,
-                 Tiling<32, 32, 32, 8>> {};
+    : std::tuple<Tiling<4, 4, 4, 24>, Tiling<8, 4, 4, 16>, Tiling<16, 8, 8, 12>,
+                 Tiling<24, 8, 8, 5>, Tiling<32, 32, 32, 8>> {};
 
 // Whether each panel of an LU has its own copy of the code.
 template <typename T>
