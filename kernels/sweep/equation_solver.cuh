@@ -125,16 +125,17 @@ class EquationSolver {
     }
   }
 
-  // Whether the pivot of `row`, the k-th, is moderate, and has kept a third of
-  // its digits through the subtractions that made it.
+  // Whether the pivot of `row`, the k-th, is moderate, and stands 10 bits above
+  // the rounding errors of the rows that were subtracted to make it. Their
+  // pivots stand for them, since their entries above this one may be noise too.
   __device__ bool HasSoundPivot(const Row& row, int k) const {
     using F = Format<T>;
     T subtracted = 0;
 #pragma unroll
     for (int i = 0; i < k; ++i) {
-      subtracted = fma(fabs(row[i]), fabs(rows_[i][k]), subtracted);
+      subtracted = fma(fabs(row[i]), fabs(rows_[i][i]), subtracted);
     }
-    const T least = fma(subtracted, F::PowerOfTwo(-2 * F::kDigits / 3),
+    const T least = fma(subtracted, F::PowerOfTwo(10 - F::kDigits),
                         F::PowerOfTwo(-F::kSafeRange));
     return least <= fabs(row[k]) &&
            fabs(row[k]) <= F::PowerOfTwo(F::kSafeRange);

@@ -46,6 +46,15 @@ def test_equal_rows_are_singular(stub, rng, order, dtype):
     assert found.singular.tolist() == [27, 9]
 
 
+def test_equal_columns_are_singular(stub, dtype):
+    # The pivot -6 leaves rounding noise, where the usual one, 8, leaves zeros.
+    a0 = np.array([[-6, -6, 4], [8, 8, 0], [0, 0, 2]])
+    ak = np.zeros((1, 3, 3))
+    ak[0, 2, 2] = 1
+    found = sweep(stub, Family(a0, ak, np.ones(3), np.zeros((1, 3)), [np.arange(9)]).astype(dtype))
+    assert (found.singular, found.feasible) == (9, 0)
+
+
 def test_long_runs_have_the_bits_of_short_ones(stub, rng, dtype):
     family = random_family(rng, 4, (9, 40, 16), (2000,), dtype)
     family = confined(family, rng.integers(4, size=2000))
