@@ -75,7 +75,7 @@ class LibraryQr {
   // `size` is a reference, since the query in the same call sets it.
   absl::Status CheckWorkspace(cusolverStatus_t query, const int& size) const {
     SOLVENT_RETURN_IF_ERROR(Check(query, "size its workspace"));
-    if (size <= workspace_size_) return absl::OkStatus();
+    if (0 <= size && size <= workspace_size_) return absl::OkStatus();
     return Error(Reason::kDeviceFault, "cuSOLVER asks for a workspace of ",
                  size, " elements; the plan reserved ", workspace_size_);
   }

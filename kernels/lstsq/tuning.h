@@ -59,9 +59,12 @@ inline Route FactorRoute(const Form& form) {
 
 // The libraries take one system at a time, while our teams solve a batch side
 // by side. What cuSOLVER factors has no promise of bits, so the batch may
-// decide.
+// decide. For a very tall matrix, the workspace would dwarf the factors.
+inline constexpr int64_t kWorkspacePerRow = 512;
 inline bool SolvesByLibrary(const Form& form, int64_t systems, int64_t sides) {
-  return FactorRoute(form) == Route::kCusolver && !form.refine &&
+  const bool affordable =
+      form.rows <= (form.columns < kWorkspacePerRow ? 1 << 15 : 1 << 21);
+  return FactorRoute(form) == Route::kCusolver && !form.refine && affordable &&
          (systems <= 2 || sides >= 32);
 }
 
@@ -80,7 +83,7 @@ inline int64_t CusolverWorkspaceSize(const Form& form) {
   return 40 * form.rows + 4096 * form.columns + (1 << 22);
 }
 inline int64_t CusolverWorkspaceSize(const Form& form, int64_t sides) {
-  return CusolverWorkspaceSize(form) + 512 * (form.rows + sides);
+  return CusolverWorkspaceSize(form) + kWorkspacePerRow * (form.rows + sides);
 }
 
 }  // namespace solvent::kernels::lstsq

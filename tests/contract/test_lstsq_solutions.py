@@ -109,6 +109,15 @@ def test_a_matrix_larger_than_all_of_a_gpus_shared_memory(stub, rng):
     check(stub, normal(rng, (450_001, 5), "complex128"), normal(rng, (450_001,), "complex128"))
 
 
+def test_a_very_tall_matrix_needs_little_scratch(stub, rng):
+    # 4 KiB a row, as cuSOLVER's solve might ask, would be more than the device has.
+    x = normal(rng, (65,), "float32")
+    a = normal(rng, (450_001, 65), "float32")
+    found, status = lstsq(stub, a, a @ x)
+    assert status == Status.OK
+    np.testing.assert_allclose(found, x, atol=1e-6)
+
+
 def test_more_long_right_hand_sides_than_are_solved_at_once(stub, rng):
     check(stub, normal(rng, (5003, 1), "complex128"), normal(rng, (5003, 515), "complex128"), True)
 
