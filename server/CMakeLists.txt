@@ -68,7 +68,8 @@ solvent_library(solvent_transport
   SOURCES rpc/transport/call.cc rpc/transport/library_logs.cc rpc/transport/listener.cc
           rpc/transport/message_weight.cc rpc/transport/payload.cc rpc/transport/pollers.cc
           rpc/transport/port.cc rpc/transport/reception.cc rpc/transport/sockets.cc
-          rpc/transport/stragglers.cc rpc/transport/stream_call.cc rpc/transport/unary_call.cc
+          rpc/transport/stragglers.cc rpc/transport/stream_call.cc rpc/transport/tag_queue.cc
+          rpc/transport/unary_call.cc
   DEPS solvent_config solvent_device protobuf::libprotobuf PkgConfig::GRPC)
 
 solvent_library(solvent_rpc

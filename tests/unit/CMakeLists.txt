@@ -16,7 +16,7 @@ solvent_test(march_test
 solvent_test(server_parts_test
   SOURCES array_table_test.cc busy_clock_test.cc cores_test.cc desk_test.cc host_pool_test.cc
           layout_test.cc payload_test.cc slice_pacer_test.cc values_test.cc
-          host_limits_test.cc progress_watch_test.cc
+          host_limits_test.cc pollers_test.cc progress_watch_test.cc
   APART progress_watch_test.cc
   DEPS solvent_arrays solvent_config solvent_proto solvent_runtime solvent_transport)
 

@@ -5,8 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include <grpcpp/alarm.h>
-
 #include "kernels/core/errors.h"
 
 namespace solvent::server {
@@ -78,12 +76,7 @@ absl::Status Call::AsCounted(const absl::Status& status) const {
   return kernels::Error(kernels::Reason::kDeadlineExceeded, status.message());
 }
 
-void Call::Post(std::function<void()> work) {
-  // The queue's thread may drop the tag, and the call, before Set returns.
-  const auto alarm = std::make_shared<grpc::Alarm>();
-  alarm->Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC),
-             new Tag([alarm, work = std::move(work)](bool) { work(); }));
-}
+void Call::Post(std::function<void()> work) { queue_.Post(std::move(work)); }
 
 Tag* Call::WatchForCancellation() {
   Tag* tag = new Tag([this, self = shared_from_this()](bool) {

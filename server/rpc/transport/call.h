@@ -9,13 +9,12 @@
 #include <string>
 
 #include <absl/status/status.h>
-#include <grpcpp/completion_queue.h>
 #include <grpcpp/generic/async_generic_service.h>
 
 #include "server/async/completion.h"
 #include "server/job/job.h"
-#include "server/rpc/transport/pollers.h"
 #include "server/rpc/transport/reception.h"
+#include "server/rpc/transport/tag_queue.h"
 
 namespace solvent::server {
 
@@ -24,7 +23,7 @@ namespace solvent::server {
 // keeps running for as long as any call lives.
 class Call : public Executor, public std::enable_shared_from_this<Call> {
  public:
-  Call(grpc::ServerCompletionQueue& queue, Reception& reception)
+  Call(TagQueue& queue, Reception& reception)
       : queue_(queue), reception_(reception) {}
 
   // Such as "/solvent.v1.ComputeService/RunStream".
@@ -71,14 +70,14 @@ class Call : public Executor, public std::enable_shared_from_this<Call> {
   void Leave() { place_.reset(); }
   Clock::time_point arrival() const { return arrival_; }
 
-  grpc::ServerCompletionQueue& queue() { return queue_; }
+  TagQueue& queue() { return queue_; }
   grpc::GenericServerContext& context() { return context_; }
   const grpc::GenericServerContext& context() const { return context_; }
 
  private:
   void LogEnd(const absl::Status& status) const;
 
-  grpc::ServerCompletionQueue& queue_;
+  TagQueue& queue_;
   Reception& reception_;
   grpc::GenericServerContext context_;
 

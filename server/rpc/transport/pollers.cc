@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <memory>
-#include <utility>
-
-#include <grpc/grpc.h>
+#include <functional>
 
 #include "server/device/host_limits.h"
 #include "server/worker/spin.h"
@@ -13,102 +10,84 @@
 namespace solvent::server {
 namespace {
 
-// A leader that has not seen the queue empty for this long needs help: it has a
+constexpr int kThreadsPerQueue = 2;
+// A leader that has not seen a queue empty for this long needs help: it has a
 // backlog, or a large message. The others look this often.
 constexpr std::chrono::milliseconds kPatience(1);
 // From this many open calls, their rate matters more than the time of each.
 constexpr int kCrowd = 8;
 
-struct Event {
-  void* tag = nullptr;
-  bool ok = false;
-};
-
-// Another call's event that TryAtOnce has caught, and this thread must run.
-thread_local Event caught;
-
-void RunOne(Event event) {
-  const std::unique_ptr<Tag> action(static_cast<Tag*>(event.tag));
-  (*action)(event.ok);
-}
-
-void Run(void* tag, bool ok) {
-  RunOne({tag, ok});
-  while (caught.tag != nullptr) RunOne(std::exchange(caught, {}));
-}
-
 }  // namespace
 
-Pollers::Pollers(grpc::CompletionQueue& queue, const OpenCalls& open_calls,
+int Pollers::QueuesFor(Duty duty) {
+  const auto cores = static_cast<int>(ThisHost().cores);
+  return duty == Duty::kFull ? std::clamp(cores / 4, 1, 4) : 1;
+}
+
+Pollers::Pollers(std::deque<TagQueue>& queues, const OpenCalls& open_calls,
                  Duty duty)
-    : queue_(queue), open_calls_(open_calls) {
-  const size_t cores = ThisHost().cores;
-  may_spin_ = duty == Duty::kFull && MaySpin(cores);
-  threads_.resize(duty == Duty::kFull ? std::clamp<size_t>(cores / 2, 2, 8)
-                                      : 1);
-  for (std::thread& thread : threads_)
-    thread = std::thread(&Pollers::Poll, this);
+    : queues_(queues),
+      open_calls_(open_calls),
+      may_spin_(duty == Duty::kFull && MaySpin(ThisHost().cores)) {
+  for (TagQueue& queue : queues) {
+    for (int i = 0; i < (duty == Duty::kFull ? kThreadsPerQueue : 1); ++i)
+      threads_.emplace_back(&Pollers::Poll, this, std::ref(queue));
+  }
 }
 
 Pollers::~Pollers() {
-  queue_.Shutdown();
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  for (const TagQueue& queue : queues_) queue.grpc()->Shutdown();
   for (std::thread& thread : threads_) thread.join();
 }
 
-// As CompletionQueue::DoThenAsyncNext does, but for its turning to the queue.
-bool Pollers::TryAtOnce(grpc::CompletionQueue& queue, Tag* tag,
-                        absl::FunctionRef<void()> start) {
-  grpc_completion_queue_thread_local_cache_init(queue.cq());
-  start();
-  void* raw = nullptr;
-  int ok = 0;
-  if (grpc_completion_queue_thread_local_cache_flush(queue.cq(), &raw, &ok) ==
-      0) {
-    return false;
-  }
-  Event event{raw, ok != 0};
-  if (!static_cast<grpc::internal::CompletionQueueTag*>(raw)->FinalizeResult(
-          &event.tag, &event.ok)) {
-    return false;
-  }
-  if (event.tag != tag) {
-    caught = event;
-    return false;
-  }
-  RunOne(event);
-  return true;
-}
-
-void Pollers::Poll() {
-  void* tag = nullptr;
-  bool ok = false;
-  while (queue_.Next(&tag, &ok)) {
-    Run(tag, ok);
+void Pollers::Poll(TagQueue& own) {
+  while (own.RunNext()) {
     if (may_spin_ && !IsCrowded() && !has_leader_.exchange(true)) {
-      LeadWhileBusy();
+      LeadWhileBusy(own);
+      const std::lock_guard lock(mutex_);
       has_leader_ = false;
+      leader_left_.notify_all();
     }
-    while (LeaderKeepsUp()) std::this_thread::sleep_for(kPatience);
+    if (LeaderKeepsUp()) StandAside();
   }
 }
 
-void Pollers::LeadWhileBusy() {
-  void* tag = nullptr;
-  bool ok = false;
-  for (Clock::time_point last_tag = Clock::now();
-       Clock::now() - last_tag < kSpinTime && !IsCrowded();) {
-    switch (queue_.AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC))) {
-      case grpc::CompletionQueue::GOT_EVENT:
-        Run(tag, ok);
-        last_tag = Clock::now();
-        break;
-      case grpc::CompletionQueue::TIMEOUT:
-        leader_was_idle_.store(Clock::now(), std::memory_order_relaxed);
-        break;
-      case grpc::CompletionQueue::SHUTDOWN:
-        return;
+void Pollers::LeadWhileBusy(TagQueue& own) {
+  const Clock::time_point start = Clock::now();
+  Clock::time_point last_tag = start;
+  TagQueue* busiest = &own;
+  size_t turn = 0;
+  while (Clock::now() - last_tag < kSpinTime && !IsCrowded()) {
+    if (busiest->RunIfReady()) {
+      last_tag = Clock::now();
+      continue;
+    }
+    leader_was_idle_.store(Clock::now(), std::memory_order_relaxed);
+    TagQueue& other = queues_[turn++ % queues_.size()];
+    if (other.is_watched()) {
+      // One stray call is not worth waking every thread.
+      if (last_tag - start > kPatience) Rouse(other);
+    } else if (other.RunIfReady()) {
+      last_tag = Clock::now();
+      busiest = &other;
     }
   }
+}
+
+// A thread that waits on any queue may be the one that gRPC wakes to read a
+// socket. It stands aside only after a tag.
+void Pollers::Rouse(TagQueue& queue) {
+  const std::lock_guard lock(mutex_);
+  if (!closing_) queue.Post([] {});
+}
+
+void Pollers::StandAside() {
+  std::unique_lock lock(mutex_);
+  while (LeaderKeepsUp()) leader_left_.wait_for(lock, kPatience);
 }
 
 bool Pollers::LeaderKeepsUp() const {

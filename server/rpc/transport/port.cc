@@ -21,6 +21,9 @@ constexpr milliseconds kPingPeriod(60'000);
 // Half the 10 s that clients are promised, since pings can arrive unevenly.
 constexpr milliseconds kShortestClientPingPeriod(5'000);
 constexpr milliseconds kEmptinessCheck(10);
+// For each method. A call that finds none on its connection's queue goes to
+// another queue.
+constexpr int kListenersPerQueue = 8;
 
 void SetLimits(const PortLimits& limits, grpc::ServerBuilder& builder) {
   // To gRPC, INT_MAX milliseconds are for ever.
@@ -92,9 +95,10 @@ Port::~Port() {
 void Port::AddUnary(AnyUnaryCall::Method method) {
   AnyUnaryCall::Method& added = unary_methods_.emplace_back(std::move(method));
   added.request = [this, index = unary_service_->Add(added.path.c_str())](
-                      grpc::ServerContext* context, auto* stream, Tag* tag) {
+                      grpc::ServerContext* context, auto* stream,
+                      TagQueue& queue, Tag* tag) {
     unary_service_->RequestAsyncClientStreaming(
-        index, context, stream, queue_.get(), queue_.get(), tag);
+        index, context, stream, queue.grpc(), queue.grpc(), tag);
   };
 }
 
@@ -120,21 +124,16 @@ absl::Status Port::Open(const char* flag, const Address& address,
   SetLimits(reception_.limits(), builder);
   builder.RegisterService(unary_service_.get());
   builder.RegisterAsyncGenericService(&stream_service_);
-  queue_ = builder.AddCompletionQueue();
+  for (int i = 0; i < Pollers::QueuesFor(duty); ++i)
+    queues_.emplace_back(builder.AddCompletionQueue());
   server_ = builder.BuildAndStart();
-  pollers_.emplace(*queue_, reception_.work(), duty);
+  pollers_.emplace(queues_, reception_.work(), duty);
   if (server_ == nullptr) {
     return absl::UnavailableError(
         absl::StrCat(failure, ": gRPC did not start"));
   }
 
-  for (int i = 0; i < pollers_->size(); ++i) {
-    for (const AnyUnaryCall::Method& method : unary_methods_) {
-      AnyUnaryCall::Listen(method, stragglers_);
-    }
-    StreamCall::Listen(stream_service_, *queue_, reception_,
-                       std::bind_front(&Port::Serve, this));
-  }
+  for (TagQueue& queue : queues_) Listen(queue);
   const auto serve = [acceptor](int socket) {
     grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters
         connection{.fd = socket};
@@ -143,6 +142,16 @@ absl::Status Port::Open(const char* flag, const Address& address,
   listener_->Start(reception_.limits().connections, serve,
                    reception_.failures().connections);
   return absl::OkStatus();
+}
+
+void Port::Listen(TagQueue& queue) {
+  for (int i = 0; i < kListenersPerQueue; ++i) {
+    for (const AnyUnaryCall::Method& method : unary_methods_) {
+      AnyUnaryCall::Listen(method, queue, stragglers_);
+    }
+    StreamCall::Listen(stream_service_, queue, reception_,
+                       std::bind_front(&Port::Serve, this));
+  }
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param)

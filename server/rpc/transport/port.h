@@ -26,8 +26,8 @@
 
 namespace solvent::server {
 
-// One gRPC server within its limits: connections, a completion queue and the
-// threads that poll it. Add its methods, and then open it.
+// One gRPC server within its limits: connections, completion queues and the
+// threads that poll them. Add its methods, and then open it.
 class Port {
  public:
   using ServeStream = std::function<Task<>(StreamCall&)>;
@@ -42,8 +42,9 @@ class Port {
   template <typename Request, typename Response, typename Handle>
   void AddUnary(const std::string& path, Errand errand, Handle handle) {
     using Typed = UnaryCall<Request, Response>;
-    const auto make = [this](const AnyUnaryCall::Method& method) {
-      return std::make_shared<Typed>(*queue_, reception_, method);
+    const auto make = [this](const AnyUnaryCall::Method& method,
+                             TagQueue& queue) {
+      return std::make_shared<Typed>(queue, reception_, method);
     };
     const auto typed = [handle](std::shared_ptr<AnyUnaryCall> call) {
       handle(std::static_pointer_cast<Typed>(std::move(call)));
@@ -70,6 +71,7 @@ class Port {
   };
 
   void AddUnary(AnyUnaryCall::Method method);
+  void Listen(TagQueue& queue);
   Detached Serve(std::shared_ptr<StreamCall> call);
 
   Reception reception_;
@@ -78,7 +80,7 @@ class Port {
   std::unique_ptr<UnaryService> unary_service_;
   grpc::AsyncGenericService stream_service_;
 
-  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  std::deque<TagQueue> queues_;
   std::unique_ptr<grpc::Server> server_;
   Stragglers stragglers_;
   std::optional<Pollers> pollers_;

@@ -22,13 +22,12 @@ absl::Status Broken() {
 
 }  // namespace
 
-void StreamCall::Listen(grpc::AsyncGenericService& service,
-                        grpc::ServerCompletionQueue& queue,
+void StreamCall::Listen(grpc::AsyncGenericService& service, TagQueue& queue,
                         Reception& reception, const Handler& handle) {
   const auto call = std::make_shared<StreamCall>(queue, reception);
   Tag* watch = call->WatchForCancellation();
   service.RequestCall(
-      &call->context(), &call->stream_, &queue, &queue,
+      &call->context(), &call->stream_, queue.grpc(), queue.grpc(),
       new Tag([&service, &reception, handle, call, watch](bool arrived) {
         if (!arrived) {
           delete watch;
@@ -158,7 +157,7 @@ absl::Status StreamCall::failure() const {
 }
 
 void StreamCall::ScheduleTick() {
-  ticker_.Set(&queue(),
+  ticker_.Set(queue().grpc(),
               std::chrono::system_clock::now() +
                   std::min<Clock::duration>(stall_timeout_ / 4, kLongestTick),
               new Tag([this, self = shared_from_this()](bool) { Tick(); }));

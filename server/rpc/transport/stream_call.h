@@ -32,11 +32,10 @@ class StreamCall final : public Call {
   // Waits for one call, and then for another, until the server shuts down.
   // `handle` runs on a queue's thread, and must see to it that Finish is
   // called.
-  static void Listen(grpc::AsyncGenericService& service,
-                     grpc::ServerCompletionQueue& queue, Reception& reception,
-                     const Handler& handle);
+  static void Listen(grpc::AsyncGenericService& service, TagQueue& queue,
+                     Reception& reception, const Handler& handle);
 
-  StreamCall(grpc::ServerCompletionQueue& queue, Reception& reception)
+  StreamCall(TagQueue& queue, Reception& reception)
       : Call(queue, reception),
         stall_timeout_(reception.limits().stall_timeout),
         stream_(&context()) {}

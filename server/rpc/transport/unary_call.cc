@@ -11,17 +11,18 @@ namespace solvent::server {
 using kernels::Error;
 using kernels::Reason;
 
-void AnyUnaryCall::Listen(const Method& method, Stragglers& stragglers) {
-  const std::shared_ptr<AnyUnaryCall> call = method.make(method);
+void AnyUnaryCall::Listen(const Method& method, TagQueue& queue,
+                          Stragglers& stragglers) {
+  const std::shared_ptr<AnyUnaryCall> call = method.make(method, queue);
   Tag* watch = call->WatchForCancellation();
-  method.request(&call->context(), &call->stream_,
+  method.request(&call->context(), &call->stream_, queue,
                  new Tag([call, watch, &stragglers](bool arrived) {
                    if (!arrived) {
                      delete watch;
                      return;
                    }
                    call->Receive(stragglers);
-                   Listen(call->method_, stragglers);
+                   Listen(call->method_, call->queue(), stragglers);
                  }));
 }
 
@@ -45,7 +46,7 @@ void AnyUnaryCall::LimitReading(Clock::duration limit,
                                 std::function<void()> over) {
   reading_limit_ = std::make_unique<grpc::Alarm>();
   reading_limit_->Set(
-      &queue(), std::chrono::system_clock::now() + limit,
+      queue().grpc(), std::chrono::system_clock::now() + limit,
       new Tag([self = Self(), over = std::move(over)](bool expired) {
         if (expired) self->context().TryCancel();
         over();
@@ -68,7 +69,7 @@ void AnyUnaryCall::Receive(Stragglers& stragglers) {
     return;
   }
   Tag* tag = new Tag([self = Self()](bool whole) { self->Received(whole); });
-  if (!Pollers::TryAtOnce(queue(), tag, [&] { stream_.Read(&wire_, tag); })) {
+  if (!queue().TryAtOnce(tag, [&] { stream_.Read(&wire_, tag); })) {
     stragglers.Add(Self());
   }
 }

@@ -30,19 +30,19 @@ class AnyUnaryCall : public Call {
     std::string path;
     Errand errand;
     // Makes a call with the method's messages.
-    std::function<std::shared_ptr<AnyUnaryCall>(const Method&)> make;
+    std::function<std::shared_ptr<AnyUnaryCall>(const Method&, TagQueue&)> make;
     // Asks gRPC for the next call.
-    std::function<void(grpc::ServerContext*, Stream*, Tag*)> request;
+    std::function<void(grpc::ServerContext*, Stream*, TagQueue&, Tag*)> request;
     // Runs on a queue's thread, and must see to it that Finish is called.
     std::function<void(std::shared_ptr<AnyUnaryCall>)> handle;
   };
 
   // Waits for one call, and then for another, until the server shuts down. Each
   // use adds one call that can be arriving at a time.
-  static void Listen(const Method& method, Stragglers& stragglers);
+  static void Listen(const Method& method, TagQueue& queue,
+                     Stragglers& stragglers);
 
-  AnyUnaryCall(grpc::ServerCompletionQueue& queue, Reception& reception,
-               const Method& method)
+  AnyUnaryCall(TagQueue& queue, Reception& reception, const Method& method)
       : Call(queue, reception), method_(method), stream_(&context()) {}
 
   absl::string_view method() const override { return method_.path; }
