@@ -18,7 +18,7 @@ solvent_library(solvent_client
           replicas/greeting.cc replicas/inquiry.cc replicas/survey.cc replicas/watcher.cc
           resident/leases.cc resident/remote_array.cc resident/stripes.cc resident/transfers.cc
           rpc/call.cc rpc/call_queue.cc rpc/chunk_stream.cc rpc/connections.cc rpc/credentials.cc
-          rpc/endpoint.cc rpc/lanes.cc rpc/retry.cc rpc/tls_files.cc
+          rpc/endpoint.cc rpc/lanes.cc rpc/reply_poller.cc rpc/retry.cc rpc/tls_files.cc
           spread/dealer.cc spread/placement.cc spread/seats.cc spread/spread.cc
           spread/winners.cc
   APART spread/winners.cc

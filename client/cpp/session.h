@@ -97,6 +97,7 @@ class Session {
   Watcher& watcher() { return watcher_; }
   Fleet& fleet() { return watcher_.fleet(); }
   std::deque<CallQueue>& queues() { return queues_; }
+  ReplyPoller& reply_poller() { return reply_poller_; }
   Lanes& lanes() { return lanes_; }
   // Apart from the others, since a sweep may hold its lanes for hours.
   Lanes& sweep_lanes() { return sweep_lanes_; }
@@ -115,6 +116,7 @@ class Session {
   const std::string client_id_;
   Watcher watcher_;
   std::deque<CallQueue> queues_;
+  ReplyPoller reply_poller_;
   Lanes lanes_;
   Lanes sweep_lanes_{kSpareSweepLanes};
   StagingGate staging_;

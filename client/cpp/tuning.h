@@ -4,6 +4,7 @@
 #ifndef SOLVENT_CLIENT_CPP_TUNING_H_
 #define SOLVENT_CLIENT_CPP_TUNING_H_
 
+#include <chrono>
 #include <cstdint>
 
 #include <absl/time/time.h>
@@ -15,6 +16,15 @@ inline constexpr int64_t kMiB = 1 << 20;
 // The elements in one message, unless the server takes less. A job is one unary
 // call if its inputs and its results each fit. Must stay well under 4 MiB.
 inline constexpr int64_t kChunkBytes = kMiB;
+
+// A thread's asynchronous calls of up to this size keep to one connection,
+// where they share writes and wake-ups, until it has so many more than the
+// idlest.
+inline constexpr size_t kCompanionBytes = 16 << 10;
+inline constexpr int kMostCompanions = 64;
+// How long a blocking call may poll for its reply, and with how many cores.
+inline constexpr std::chrono::microseconds kReplyPollTime(300);
+inline constexpr int kLeastCoresToPoll = 4;
 
 // The inputs and results of one piece of a batch. A middling batch has smaller
 // pieces, so that it still uses several connections.

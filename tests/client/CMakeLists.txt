@@ -3,8 +3,8 @@
 add_compile_options(-O0)
 
 solvent_test(client_test
-  SOURCES client_test.cc course_test.cc cut_test.cc leases_test.cc lost_devices_test.cc
-          ragged_test.cc retry_test.cc spread_test.cc streams_test.cc
+  SOURCES client_test.cc connections_test.cc course_test.cc cut_test.cc leases_test.cc
+          lost_devices_test.cc ragged_test.cc retry_test.cc spread_test.cc streams_test.cc
   APART retry_test.cc
   DEPS solvent_client solvent_proto absl::cord absl::synchronization)
 solvent_test(cli_files_test

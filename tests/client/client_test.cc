@@ -67,6 +67,20 @@ class ClientTest : public testing::Test {
   std::optional<Client> client_ = Client::Connect(server_.address()).value();
 };
 
+TEST_F(ClientTest, AReplyThatDoesNotParseIsAnError) {
+  EXPECT_CALL(server_, Reduce)
+      .WillRepeatedly([](Context* context, auto* request, auto* response) {
+        response->mutable_report()->set_device("\xff");  // Not UTF-8.
+        return Echo(context, request, response);
+      });
+  for (const auto& result :
+       {client_->Reduce(ReduceOp::kSum, kPair),
+        client_->ReduceAsync(ReduceOp::kSum, kPair).Get()}) {
+    EXPECT_EQ(result.status().code(), StatusCode::kInternal);
+    EXPECT_THAT(result.status().message(), HasSubstr("could not be parsed"));
+  }
+}
+
 TEST_F(ClientTest, SolveCarriesArraysStatusesAndReport) {
   EXPECT_CALL(server_, Solve)
       .Times(2)

@@ -77,7 +77,8 @@ absl::StatusOr<JobResult> RunUnary(Session& session, const Job& job,
   const v1::RunRequest request = EncodeJob(job, call, Elements::kInline);
   v1::RunResponse response;
   Course course(session.fleet(), RpcKind::kJob, call);
-  CLIENT_RETURN_IF_ERROR(CallUnary(course, &Stub::Run, request, response));
+  CLIENT_RETURN_IF_ERROR(CallJob(course, session.reply_poller(), &Stub::Run,
+                                 &Stub::AsyncRun, request, response));
   return DecodeJob(job, response, session.fleet(), *course.replica());
 }
 

@@ -18,6 +18,7 @@
 #include "client/cpp/job/wire.h"
 #include "client/cpp/session.h"
 #include "client/cpp/shapes.h"
+#include "client/cpp/tuning.h"
 
 namespace solvent::internal {
 
@@ -65,7 +66,8 @@ auto RunShortcut(Session& session, const Shortcut& shortcut,
   EncodeJobOptions(call, *request.mutable_job());
   Course course(session.fleet(), RpcKind::kJob, call);
   const absl::Status status =
-      CallUnary(course, Shortcut::kCall, request, response);
+      CallJob(course, session.reply_poller(), Shortcut::kCall, Shortcut::kStart,
+              request, response);
   return status.ok() ? DecodeShortcut<Shortcut>(response, session.fleet(),
                                                 *course.replica())
                      : status;
@@ -78,6 +80,7 @@ auto StartShortcut(Session& session, const Shortcut& shortcut,
   typename Shortcut::Request request;
   shortcut.Encode(request);
   EncodeJobOptions(call, *request.mutable_job());
+  call.keeps_company = request.ByteSizeLong() <= kCompanionBytes;
   return StartUnary(
       session.fleet(), session.queues(), Shortcut::kStart, std::move(call),
       std::move(request),

@@ -48,7 +48,7 @@ Fleet::Berth Fleet::Choose(const Call& call,
                            std::span<const Replica* const> avoided) {
   NoteUse();
   if (const ReplicaPtr& only = call.replica ? call.replica : fixed_) {
-    return {only, only->connections.Take()};
+    return {only, only->connections.Take(call.keeps_company)};
   }
   const std::lock_guard lock(mutex_);
   // New arrays join the old, so that they can be used together. The first may
@@ -69,7 +69,7 @@ Fleet::Berth Fleet::Choose(const Call& call,
   });
   if (call.stays_with_arrays) home_ = chosen.get();
   // Under the lock, so that the next choice sees this one's load.
-  return {chosen, chosen->connections.Take()};
+  return {chosen, chosen->connections.Take(call.keeps_company)};
 }
 
 bool Fleet::HasReady(std::span<const Replica* const> besides) const {

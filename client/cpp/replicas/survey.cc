@@ -25,8 +25,8 @@ class Question {
   }
 
   // Handles the tag. False if it has put it back.
-  bool Proceed(Fleet& fleet) {
-    const absl::Status status = attempt_->Outcome();
+  bool Proceed(Fleet& fleet, bool ok) {
+    const absl::Status status = attempt_->Outcome(ok);
     if (status.ok()) {
       answer_.info = fleet.NoteAnswer(replica_, attempt_->response, known_);
       return true;
@@ -95,7 +95,7 @@ std::vector<Answer> Survey(Fleet& fleet,
       continue;
     }
     auto& question = *static_cast<Question*>(tag);
-    if (!question.Proceed(fleet)) continue;
+    if (!question.Proceed(fleet, ok)) continue;
     --open;
     if (question.is_answered()) {
       give_up = std::min(give_up, absl::Now() + grace);

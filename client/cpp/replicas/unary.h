@@ -18,6 +18,7 @@
 #include "client/cpp/rpc/call.h"
 #include "client/cpp/rpc/call_queue.h"
 #include "client/cpp/rpc/promise.h"
+#include "client/cpp/rpc/reply_poller.h"
 
 namespace solvent::internal {
 
@@ -27,6 +28,18 @@ absl::Status CallUnary(Course& course, BlockingMethod<Request, Response> method,
   return course.Follow([&] {
     return AttemptUnary(course.connection(), method, course.call(), request,
                         response);
+  });
+}
+
+// The same for a job, which may be one of many small ones in a row.
+template <typename Request, typename Response>
+absl::Status CallJob(Course& course, ReplyPoller& poller,
+                     BlockingMethod<Request, Response> blocking,
+                     AsyncMethod<Request, Response> async,
+                     const Request& request, Response& response) {
+  return course.Follow([&] {
+    return poller.Attempt(course.connection(), blocking, async, course.call(),
+                          request, response);
   });
 }
 
@@ -61,7 +74,7 @@ class PendingUnary final : public CallQueue::Pending {
     attempt_->Start(method_, request_, queue, tag());
   }
 
-  bool Proceed(grpc::CompletionQueue& queue) override {
+  bool Proceed(grpc::CompletionQueue& queue, bool ok) override {
     if (pause_ != nullptr) {
       pause_.reset();
       if (call_.stop.stop_requested()) return End(call_.Check());
@@ -69,9 +82,9 @@ class PendingUnary final : public CallQueue::Pending {
       return false;
     }
     if (asking_ != nullptr) {
-      turn_ = course_->AfterAnswer(asking_->Outcome(), asking_->response);
+      turn_ = course_->AfterAnswer(asking_->Outcome(ok), asking_->response);
       asking_.reset();
-    } else if (absl::Status status = attempt_->Outcome(); status.ok()) {
+    } else if (absl::Status status = attempt_->Outcome(ok); status.ok()) {
       return End((*decode_)(attempt_->response, *course_->replica()));
     } else {
       turn_ = course_->AfterFailure(std::move(status));
@@ -122,6 +135,7 @@ class PendingUnary final : public CallQueue::Pending {
   bool End(absl::StatusOr<Result> result) {
     // By the time the caller wakes, its arrays and the connection are free.
     decode_.reset();
+    attempt_.reset();
     course_.reset();
     promise_.Set(std::move(result));
     return true;

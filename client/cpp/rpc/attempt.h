@@ -33,6 +33,13 @@ absl::Status AttemptUnary(Connection& connection,
       (context.link().stub.*method)(&context, request, &response));
 }
 
+// gRPC's asynchronous reader tells of a reply that it could not parse only by
+// the `ok` of its tag.
+inline grpc::Status Parsed(const grpc::Status& status, bool ok) {
+  if (ok || !status.ok()) return status;
+  return {grpc::StatusCode::INTERNAL, "the server's reply could not be parsed"};
+}
+
 template <typename Response>
 struct AsyncAttempt {
   AsyncAttempt(Connection& connection, const Call& call)
@@ -46,7 +53,9 @@ struct AsyncAttempt {
   }
 
   // Once the tag has come back.
-  absl::Status Outcome() const { return context.Outcome(status); }
+  absl::Status Outcome(bool ok) const {
+    return context.Outcome(Parsed(status, ok));
+  }
 
   RpcContext context;
   std::unique_ptr<grpc::ClientAsyncResponseReader<Response>> reader;

@@ -67,6 +67,8 @@ struct Call {
   std::function<void(double share)> on_computed = nullptr;
   // Connecting and housekeeping do not wait for a server that is absent.
   bool is_patient = false;
+  // Whether it goes with its thread's other calls: see Connections::Take.
+  bool keeps_company = false;
   Tie tie = Tie::kNone;
   std::shared_ptr<Replica> replica = nullptr;  // Null without a tie.
   // Whether a free call prefers the replica with the client's resident arrays.

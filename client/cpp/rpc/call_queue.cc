@@ -17,10 +17,10 @@ void CallQueue::Start(std::unique_ptr<Pending> call) {
 
 void CallQueue::Drain() {
   void* tag = nullptr;
-  bool ok = false;  // Says nothing that a call's status will not.
+  bool ok = false;
   while (queue_.Next(&tag, &ok)) {
     auto* call = static_cast<Pending*>(tag);
-    if (!call->Proceed(queue_)) continue;
+    if (!call->Proceed(queue_, ok)) continue;
     delete call;
     calls_.Remove();
   }

@@ -25,7 +25,7 @@ class CallQueue {
     virtual void Start(grpc::CompletionQueue& queue) = 0;
     // Handles the tag, on the queue's thread. True if the call has ended; false
     // if it has put the tag back.
-    virtual bool Proceed(grpc::CompletionQueue& queue) = 0;
+    virtual bool Proceed(grpc::CompletionQueue& queue, bool ok) = 0;
   };
 
   // Cancels every call in flight, and waits until each future has its result.

@@ -5,6 +5,8 @@
 
 #include <absl/base/internal/sysinfo.h>
 
+#include "client/cpp/tuning.h"
+
 namespace solvent::internal {
 
 std::shared_ptr<Link> Connection::link() {
@@ -34,13 +36,22 @@ Connections::Connections(const Endpoint& endpoint, int count) {
   for (int i = 0; i < count; ++i) connections_.emplace_back(endpoint, i);
 }
 
-Connections::Use Connections::Take() {
+Connections::Use Connections::Take(bool keeps_company) {
   const std::lock_guard lock(mutex_);
-  Connection& idlest =
-      *std::ranges::min_element(connections_, {}, &Connection::rpcs);
-  ++idlest.rpcs;
+  auto taken = std::ranges::min_element(connections_, {}, &Connection::rpcs);
+  if (keeps_company) {
+    const std::thread::id thread = std::this_thread::get_id();
+    const auto own =
+        std::ranges::find(connections_, thread, &Connection::company);
+    if (own != connections_.end()) {
+      if (own->rpcs < taken->rpcs + kMostCompanions) taken = own;
+      own->company = {};
+    }
+    taken->company = thread;
+  }
+  ++taken->rpcs;
   ++rpcs_;
-  return {&idlest, GiveBack{this}};
+  return {&*taken, GiveBack{this}};
 }
 
 void Connections::GiveBack::operator()(Connection* connection) const {

@@ -7,6 +7,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include <grpcpp/channel.h>
@@ -44,7 +45,10 @@ class Connection {
 
   const Endpoint& endpoint;
   const int index;  // Among its Connections.
-  int rpcs = 0;     // In flight. Guarded by the mutex of its Connections.
+
+  // Guarded by the mutex of its Connections.
+  int rpcs = 0;             // In flight.
+  std::thread::id company;  // Whose small calls keep to it.
 
  private:
   std::mutex mutex_;
@@ -65,8 +69,9 @@ class Connections {
   Connections(const Endpoint& endpoint, int count);
 
   // The connection with fewest RPCs, and the earliest of those: so calls that
-  // come one after another stay on one warm connection.
-  Use Take();
+  // come one after another stay on one warm connection. A small call that
+  // `keeps_company` prefers the one that its thread's others are on.
+  Use Take(bool keeps_company = false);
 
   // For housekeeping, which should not push a call onto a cold connection.
   Connection& first() { return connections_.front(); }

@@ -53,6 +53,8 @@ std::shared_ptr<grpc::Channel> Endpoint::MakeChannel(
   // Channels would otherwise share one socket, and so its bandwidth and
   // backoff.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // Nothing reads its counters, and every call would update them.
+  arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
   // By default a restarted server can go unnoticed for two minutes.
   set_time(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kLongestReconnectPause);
   // These also end a write that is stuck in the socket of a frozen server,
