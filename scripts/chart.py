@@ -1,4 +1,4 @@
-"""Draws the README's chart, docs/speed.svg, from the tables of docs/performance.md."""
+"""Draws the README's chart, docs/speed.svg, from the table of docs/performance.md."""
 
 import re
 from pathlib import Path
@@ -23,9 +23,11 @@ BARS = (
 
 
 def ratios() -> dict[str, str]:
-    """Each case's ratio as the page gives it, in the last column."""
+    """Each case's ratio as the page gives it, in the sixth column."""
     page = (DOCS / "performance.md").read_text()
-    return dict(re.findall(r"^\| `(\w+)` \|.*\| ([\d.]+) \|$", page, re.MULTILINE))
+    return dict(
+        re.findall(r"^\| `scripts/bench (\w+)` \|(?:[^|]*\|){4} ([\d.]+) \|", page, re.MULTILINE)
+    )
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ _SOLVE_FACTORED = ops.Step(solve_factored=solvers_pb2.SolveFactoredOptions())
 # The int32s that the server's pivots take for each row.
 _PIVOT_WIDTH = 4
 # Up to this order a solve promises its bits, which two stages might change.
-_LARGEST_FUSED_ORDER = 128
+_LARGEST_FUSED_ORDER = 160
 
 
 def solve_step(matrices: AnyArray, rhs: AnyArray, assume_a: MatrixKind, diagnose: bool) -> Step:
