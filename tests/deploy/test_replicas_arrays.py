@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from harness.replicas import Names, Replicas
 from harness.settings import PATIENCE
 from harness.stub import MIB, Stub, assert_same_bits, reason_of, start_call
 from solvent import _tuning
-from solvent._rpc import scope
+from solvent._rpc import replica, scope
 from solvent.v1.resident_pb2 import CreateArrayRequest
 
 
@@ -53,6 +54,16 @@ def test_new_arrays_join_the_old_and_calls_follow_them(c, three):
 
 def test_first_arrays_go_together(c):
     uploads = [c.submit(c.upload, np.ones(size)) for size in [1, MIB // 4] * 6]
+    assert len({future.result(PATIENCE).replica for future in uploads}) == 1
+
+
+def test_first_arrays_go_together_while_the_loads_change(c, rng, monkeypatch):
+    def load(_):
+        time.sleep(0.005)  # The other uploads choose meanwhile.
+        return rng.random()
+
+    monkeypatch.setattr(replica.Replica, "load", property(load))
+    uploads = [c.submit(c.upload, np.ones(MIB // 4)) for _ in range(12)]
     assert len({future.result(PATIENCE).replica for future in uploads}) == 1
 
 

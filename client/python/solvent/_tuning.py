@@ -59,6 +59,8 @@ RESOLVE_SECONDS = 5.0
 WATCH_SECONDS = 10.0
 # A replica that has not answered for so long is the last choice.
 STALE_SECONDS = 3.0
+# A replica that was chosen for the first arrays gets the next ones too, for so long.
+HOME_SECONDS = 1.0
 # Once one replica has answered, the rest are waited for: on connecting, and after a pause.
 CONNECTING_GRACE_SECONDS = 1.0
 WAKING_GRACE_SECONDS = 0.05

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import threading
+import time
 import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from solvent import _tuning
 from solvent._errors import Error, InvalidArgument, cancelled
 from solvent._rpc.addresses import Target
 from solvent._rpc.connection import Connection
 from solvent._rpc.credentials import Credentials
 from solvent._rpc.leases import Lease
 from solvent._rpc.replica import Replica
+from solvent._rpc.retry import CHANCE
 
 if TYPE_CHECKING:
     from solvent._rpc.session import Session
@@ -27,7 +30,6 @@ class Fleet:
         sole: The only replica there can ever be, for a client of one address that is no name.
         has_several: Whether more than one of the replicas has ever answered.
         is_plural: Whether a device's own name does not say where it is.
-        home: Where the latest new arrays were sent.
     """
 
     def __init__(
@@ -37,7 +39,8 @@ class Fleet:
         self.known: Sequence[Replica] = ()
         self.replicas: Sequence[Replica] = ()
         self.has_several = self.is_plural = False
-        self.home: Replica | None = None
+        self._home: Replica | None = None  # Where the latest new arrays were sent, and when.
+        self._home_at = 0.0
         self._session = session
         self._credentials = credentials
         self._channels = channels
@@ -51,6 +54,20 @@ class Fleet:
             if not target.is_name:
                 self.update(target, [target.given])
         self.sole = self.known[0] if len(targets) == 1 and self.known else None
+
+    def choose_home(self, replicas: Sequence[Replica]) -> Replica:
+        """The one of `replicas` for new arrays: beside the others, or else the least loaded."""
+        with self._lock:
+            home = self._home
+            # The first arrays may still be on their way, or between two of their RPCs.
+            is_recent = time.monotonic() - self._home_at < _tuning.HOME_SECONDS
+            is_awaited = home and (home.calls or is_recent)
+            holders = [x for x in replicas if x.leases.count]
+            if not home or home not in (holders or replicas) or not (holders or is_awaited):
+                choices = holders or replicas
+                home = min(choices, key=lambda x: (x.load, x is not self._home, CHANCE.random()))
+            self._home, self._home_at = home, time.monotonic()
+            return home
 
     def __str__(self) -> str:
         return ",".join(target.given for target in self.targets)

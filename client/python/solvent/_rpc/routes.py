@@ -116,16 +116,10 @@ class Anywhere(Route):
             return self._fleet.sole
         replicas = self.replicas()
         replicas = [x for x in replicas if x not in tried] or replicas
-        home, stale = self._fleet.home, time.monotonic() - _tuning.STALE_SECONDS
-        if not self._keeps:
-            return min(replicas, key=lambda x: (x.heard_at < stale, x.load, CHANCE.random()))
-
-        # The first arrays may still be on their way.
-        holders = [x for x in replicas if x.leases.count]
-        if not home or home not in (holders or replicas) or not (holders or home.calls):
-            home = min(holders or replicas, key=lambda x: (x.load, x is not home, CHANCE.random()))
-        self._fleet.home = home
-        return home
+        if self._keeps:
+            return self._fleet.choose_home(replicas)
+        stale = time.monotonic() - _tuning.STALE_SECONDS
+        return min(replicas, key=lambda x: (x.heard_at < stale, x.load, CHANCE.random()))
 
     def replicas(self) -> Sequence[Replica]:
         if self._fleet.sole:
