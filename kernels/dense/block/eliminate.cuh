@@ -10,6 +10,8 @@
 
 #include <cstdint>
 
+#include <cuda_awbarrier_primitives.h>
+
 #include "kernels/core/divisor.h"
 #include "kernels/cuda/warp.cuh"
 #include "kernels/dense/factors.h"
@@ -42,6 +44,7 @@ class BlockElimination {
   struct Board {
     Election elections[2];
     int swaps[kPanel];  // The place that each of the panel's pivots came from.
+    __mbarrier_t row_barrier;
   };
 
   // The block has at least one warp more than the rows need. `upper` is shared
@@ -60,6 +63,8 @@ class BlockElimination {
     if (row_warps_ <= rank() && rank() < kMaxRowWarps) {
       for (Election& election : board().elections) election.keys[rank()] = 0;
     }
+    if (rank() == 0) __mbarrier_init(&board().row_barrier, row_warps_ * kWarp);
+    __syncthreads();
     for (int panel = 0; panel < n_; panel += kPanel) {
       if (warp() < row_warps_) {
         FactorPanel(panel);
@@ -74,6 +79,7 @@ class BlockElimination {
     const PivotRow row = rank() < n_ ? a_.rows[rank()] : PivotRow{};
     __syncthreads();
     if (rank() < n_) a_.rows[place_] = row;
+    if (rank() == 0) __mbarrier_inval(&board().row_barrier);
     __syncthreads();
   }
 
@@ -86,8 +92,12 @@ class BlockElimination {
     return board;
   }
 
-  __device__ void SyncRowWarps() const {
-    asm volatile("bar.sync 1, %0;" : : "r"(row_warps_ * kWarp) : "memory");
+  // A named barrier (bar.sync 1) solves 6% faster, but after one racecheck
+  // reports accesses that a __syncthreads lies between.
+  static __device__ void SyncRowWarps() {
+    __mbarrier_t* barrier = &board().row_barrier;
+    const __mbarrier_token_t token = __mbarrier_arrive(barrier);
+    while (!__mbarrier_test_wait(barrier, token)) continue;
   }
 
   // Takes the last finished panel from entries of `column`, in rows whose
