@@ -30,8 +30,7 @@ struct ThreadSlice {
       : data(values + begin),
         lead(static_cast<int>(begin & (kPack - 1))),
         length(length),
-        packed(std::clamp<int64_t>((value_count & -kPack) - begin, 0, length)) {
-  }
+        packed(begin + length <= (value_count & -kPack) ? length : 0) {}
 
   __device__ T first() const { return length > 0 ? data[0] : T{}; }
 
@@ -55,6 +54,8 @@ struct ThreadSlice {
 #pragma unroll
       for (int i = 0; i < kInFlight * kPack; ++i) {
         if ((ours >> i & 1) == 0) continue;
+        // Or the compiler visits every value, and then selects the results.
+        asm volatile("");
         visit(loaded[i / kPack].values[i % kPack], base + i);
       }
     }
@@ -66,7 +67,7 @@ struct ThreadSlice {
   const T* data;
   int lead;  // The values before `data` in its pack.
   int length;
-  int packed;  // Those of `length` that precede the array's last, partial pack.
+  int packed;  // `length`, or 0 if that reaches the array's last, partial pack.
 };
 
 template <typename Reducer, typename T>
@@ -89,6 +90,7 @@ __global__ void __launch_bounds__(kDefaultBlock)
                     {job.results, segment, length, job.refusal});
     }
   }
+  if (__all_sync(kAllLanes, length < kGroupLength)) return;
   Append(job.scratch.lists[kFoldByGroup],
          kGroupLength <= length && length < kWarpLength, {segment, 0});
   Append(job.scratch.lists[kFoldByWarp],
