@@ -39,7 +39,7 @@ struct CpuRaggedScratch {
 };
 
 // A GPU sorts members into classes by order, and gives each class a kernel.
-inline constexpr int kSizeClasses = 12;
+inline constexpr int kSizeClasses = 13;
 inline constexpr int kOctaves = 17;  // Of orders, by their bit width.
 
 // Members are sorted this many at a time.

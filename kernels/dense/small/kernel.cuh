@@ -5,6 +5,7 @@
 #define SOLVENT_KERNELS_DENSE_SMALL_KERNEL_CUH_
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 #include "kernels/core/status.h"
@@ -50,12 +51,28 @@ constexpr int ResidentBlocks(int wanted) {
 #endif
 }
 
+// Static shared memory makes the faster code, but holds only 48 KiB.
+template <typename Tile>
+inline constexpr int kDynamicBytes = sizeof(Tile) > (48 << 10) ? sizeof(Tile)
+                                                               : 0;
+
+template <typename Tile>
+__device__ __forceinline__ Tile& SharedTile() {
+  if constexpr (kDynamicBytes<Tile> > 0) {
+    extern __shared__ __align__(alignof(Tile)) std::byte large_tile[];
+    return *reinterpret_cast<Tile*>(large_tile);
+  } else {
+    __shared__ Tile tile;
+    return tile;
+  }
+}
+
 // A block is one warp, and the blocks take the batch in turn.
 template <typename Matrix, int kBlocks, typename T>
 __global__ void __launch_bounds__(kWarp, ResidentBlocks(kBlocks))
     SmallSolveKernel(const __grid_constant__ SmallBatch<T> batch) {
   using Group = Matrix::Group;
-  __shared__ typename Matrix::WarpTile tile;
+  auto& tile = SharedTile<typename Matrix::WarpTile>();
   const int64_t count = batch.count();
 #pragma unroll 1
   for (int64_t first = int64_t{blockIdx.x} * Group::kPerWarp;

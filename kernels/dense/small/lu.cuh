@@ -14,6 +14,7 @@
 #include "kernels/core/status.h"
 #include "kernels/dense/factors.h"
 #include "kernels/dense/small/matrix.cuh"
+#include "kernels/dense/small/screen.cuh"
 #include "kernels/dense/small/tuning.h"
 
 namespace solvent::kernels {
@@ -63,22 +64,17 @@ class SmallLu
     }
   }
 
-  // A quick screen of the whole warp's rows, which notes their peaks. A zero
-  // entry fails it too, at no risk to the result.
+  // Screens the whole warp's rows, and notes their peaks.
   __device__ bool AreRowsPlain() {
-    RowScale<T> rows[kSlots];
+    RowScreen<T> rows[kSlots];
 #pragma unroll
-    for (int r = 0; r < kSlots; ++r) {
-      ForEntries(OwnLine(r), [&](T value) {
-        rows[r].peak = max(rows[r].peak, MagnitudeOf(value));
-        rows[r].floor = min(rows[r].floor, MagnitudeOf(value));
-      });
-    }
+    for (int r = 0; r < kSlots; ++r)
+      ForEntries(OwnLine(r), [&](T value) { rows[r].Include(value); });
     bool plain = true;
 #pragma unroll
     for (int r = 0; r < kSlots; ++r) {
-      tile_.scales[OwnLine(r)] = {rows[r].peak, 0};
-      plain &= rows[r].IsOrdinary();
+      tile_.scales[OwnLine(r)] = {rows[r].peak(), 0};
+      plain &= rows[r].Passes();
     }
     return __all_sync(kAllLanes, plain);
   }

@@ -29,9 +29,10 @@ absl::Status LaunchSmall(const CudaContext& context, const SmallBatch<T>& batch,
   int64_t blocks = CeilDiv(batch.most() * Tiling::kLanes, kWarp);
   if (batch.ragged())
     blocks = std::min(blocks, kRaggedBlocks * context.multiprocessors);
-  return Launch(context,
-                SmallSolveKernel<Matrix<T, Tiling>, Tiling::kBlocks, T>,
-                Grid{blocks, kWarp}, batch);
+  using Solver = Matrix<T, Tiling>;
+  return Launch(context, SmallSolveKernel<Solver, Tiling::kBlocks, T>,
+                Grid{blocks, kWarp, kDynamicBytes<typename Solver::WarpTile>},
+                batch);
 }
 
 template <typename T>

@@ -37,7 +37,8 @@ struct LuTilings<double>
     : std::tuple<Tiling<2, 1, 2, 32>, Tiling<4, 1, 4, 24>, Tiling<6, 2, 2, 24>,
                  Tiling<8, 2, 2, 20>, Tiling<12, 4, 4, 20>,
                  Tiling<16, 4, 4, 11>, Tiling<20, 4, 4, 7>,
-                 Tiling<24, 8, 8, 10>, Tiling<32, 8, 8, 6>> {};
+                 Tiling<24, 8, 8, 10>, Tiling<28, 4, 4, 4>,
+                 Tiling<32, 8, 8, 6>> {};
 // With several rows a lane, complex code for order 32 outgrows the instruction
 // cache.
 template <>
