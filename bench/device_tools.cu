@@ -34,7 +34,7 @@ absl::Status FillRandom(const CudaContext& context, T* data, int64_t count,
 }
 
 absl::Status HoldUp(const CudaContext& context) {
-  return Launch(context, SpinKernel, kernels::Grid{1, 1}, int64_t{40'000});
+  return Launch(context, SpinKernel, kernels::Grid{1, 1}, int64_t{100'000});
 }
 
 template <typename T>

@@ -175,6 +175,9 @@ absl::Status ScanReduceCliffs(std::ostream& json) {
   const auto peer_seconds = peer.arrays["seconds"].values<double>();
   const auto samples = peer.arrays["samples"].values<Sample>();
   SOLVENT_ASSIGN_OR_RETURN(const std::unique_ptr<Gpu> gpu, Gpu::Open());
+  // As many as the peer makes: the longer the queue of events, the more
+  // time passes between two of them, by up to 0.7 us.
+  gpu->set_repetitions({.warm_ups = 1, .timed = 5});
 
   absl::PrintF("PyTorch's time over ours, on %s\n%s", gpu->model(), kHeading);
   std::vector<std::pair<double, std::string>> ranking;
