@@ -1,6 +1,7 @@
 // A team is the threads that work on one problem together. An algorithm written
 // for a team runs unchanged on the host and, on a GPU, in a thread, a warp, a
-// block or the whole grid (kernels/cuda/teams.cuh).
+// block or the whole grid (kernels/cuda/teams.cuh). Some kernels define teams
+// between those: part of a warp, or several blocks.
 //
 // All members run the same code, share the problem's memory, and call Sync and
 // Reduce together. What one member writes, another may read only after either.

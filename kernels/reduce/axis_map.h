@@ -9,6 +9,41 @@
 
 namespace solvent::kernels {
 
+// A leap of `distance` after every `period` indices, at least 2. Division is
+// slow, so this multiplies by a rounded-up reciprocal, which is exact for any
+// index below 2^63 (Granlund and Montgomery).
+class Leap {
+ public:
+  Leap() = default;  // Never leaps.
+  Leap(int64_t period, int64_t distance)
+      : shift_(std::bit_width<uint64_t>(period - 1) - 1),
+        reciprocal_(((__uint128_t{1} << (64 + shift_)) - 1) / period + 1),
+        period_(period),
+        distance_(distance) {}
+
+  SOLVENT_PORTABLE int64_t Total(int64_t index) const {
+    return Count(index) * distance_;
+  }
+  SOLVENT_PORTABLE int64_t Phase(int64_t index) const {
+    return index - Count(index) * period_;
+  }
+  SOLVENT_PORTABLE int64_t Room(int64_t index) const {
+    return period_ - Phase(index);
+  }
+
+ private:
+  SOLVENT_PORTABLE int64_t Count(uint64_t index) const {
+    const auto high =
+        static_cast<uint64_t>(__uint128_t{index} * reciprocal_ >> 64);
+    return static_cast<int64_t>(high >> shift_);
+  }
+
+  int shift_ = 0;
+  uint64_t reciprocal_ = 0;
+  int64_t period_ = 0;
+  int64_t distance_ = 0;
+};
+
 // Turns a row-major index over some of a dense array's axes into an offset in
 // that array. The offset grows by `stride` a step, and leaps wherever the index
 // passes over an axis that is not among them. Plain data.
@@ -54,41 +89,6 @@ class AxisMap {
   }
 
  private:
-  // One of `distance` after every `period` indices, at least 2. Division is
-  // slow, so this multiplies by a rounded-up reciprocal, which is exact for any
-  // index below 2^63 (Granlund and Montgomery).
-  class Leap {
-   public:
-    Leap() = default;
-    Leap(int64_t period, int64_t distance)
-        : shift_(std::bit_width<uint64_t>(period - 1) - 1),
-          reciprocal_(((__uint128_t{1} << (64 + shift_)) - 1) / period + 1),
-          period_(period),
-          distance_(distance) {}
-
-    SOLVENT_PORTABLE int64_t Total(int64_t index) const {
-      return Count(index) * distance_;
-    }
-    SOLVENT_PORTABLE int64_t Phase(int64_t index) const {
-      return index - Count(index) * period_;
-    }
-    SOLVENT_PORTABLE int64_t Room(int64_t index) const {
-      return period_ - Phase(index);
-    }
-
-   private:
-    SOLVENT_PORTABLE int64_t Count(uint64_t index) const {
-      const auto high =
-          static_cast<uint64_t>(__uint128_t{index} * reciprocal_ >> 64);
-      return static_cast<int64_t>(high >> shift_);
-    }
-
-    int shift_ = 0;
-    uint64_t reciprocal_ = 0;
-    int64_t period_ = 0;
-    int64_t distance_ = 0;
-  };
-
   int64_t stride_ = 1;
   int64_t count_ = 1;   // Of the indices so far.
   int64_t extent_ = 1;  // Of the outermost axis so far, in the array.

@@ -21,8 +21,12 @@ absl::Status EnqueueOnCuda(const ReducePlan& plan, const CudaContext& context,
     const auto launch = [&](const auto& source) {
       return LaunchLevels(context, reducer, source, layout, range, operands);
     };
-    return layout.packed ? launch(RowSource<T>{x, plan.length})
-                         : launch(AxesSource<T>{x, plan.kept, plan.reduced});
+    if (layout.packed) return launch(RowSource<T>{x, plan.length});
+    if (layout.period == plan.length &&
+        layout.neighbours <= StridedSource<T>::kMaxNeighbours) {
+      return launch(StridedSource<T>(x, plan.length, layout.neighbours));
+    }
+    return launch(AxesSource<T>{x, plan.kept, plan.reduced});
   });
 }
 

@@ -22,15 +22,19 @@ SOLVENT_PORTABLE bool Displaces(T key, T least) {
   if constexpr (std::is_integral_v<T>) {
     return key < least;
   } else {
-    return !(key >= least) && !std::isnan(least);
+    // With std::isnan, nvcc makes twice the instructions.
+    const bool holds = key >= least;
+    const bool settled = least != least;
+    return !holds && !settled;
   }
 }
 
 template <typename T>
 struct Least {
   static SOLVENT_PORTABLE Least Merge(const Least& a, const Least& b) {
-    const bool keep_a =
-        a.index < b.index ? !Displaces(b.key, a.key) : Displaces(a.key, b.key);
+    const bool a_wins = Displaces(a.key, b.key);
+    const bool b_wins = Displaces(b.key, a.key);
+    const bool keep_a = a_wins || (!b_wins && a.index < b.index);
     return {keep_a ? a.key : b.key, keep_a ? a.index : b.index};
   }
 

@@ -12,6 +12,7 @@
 #include "kernels/core/errors.h"
 #include "kernels/core/operation.h"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/reduce/outlet.h"
 #include "kernels/reduce/partition.h"
 #include "kernels/reduce/slices.cuh"
 #include "kernels/reduce/tuning.h"
@@ -19,42 +20,55 @@
 namespace solvent::kernels {
 
 // What one launch works on. Its groups, like their partial results, are in the
-// order [slice][result].
+// order [slice][result]. The host does what arithmetic it can, since a small
+// reduction takes mostly the time to find its elements.
 template <typename State>
 struct Level {
+  __device__ int64_t SliceOf(int64_t group) const {
+    return static_cast<int64_t>(__umul64hi(2 * group, by_results));
+  }
+
   Partition partition;
-  UnitRange range;
-  const State* before;  // The level before's partials; null for the first.
-  State* partials;      // Null for the last.
-  void* results;
-  int64_t count;  // Of each result's elements.
-  Refusal* refusal;
+  int64_t first_result;
+  int64_t results;
+  State* partials;  // Null for the last level.
+  Outlet outlet;    // Of result 0.
+  int64_t groups = results * partition.slices;
+  // As a SmallDivisor, at twice the width.
+  uint64_t by_results = partition.slices > 1 ? (~uint64_t{0} >> 1) / results + 1
+                                             : 0;
   SmallDivisor by_lanes{partition.lanes};
   SmallDivisor by_abreast{partition.abreast};
   SmallDivisor by_groups{partition.groups};
+};
+
+// The source of every level but the first: what the one before it left.
+template <typename State>
+struct Partials {
+  const State* states;
 };
 
 template <typename Reducer, typename Source, typename State>
 __device__ State FoldShare(const Reducer& reducer, const Source& source,
                            const Level<State>& level, int64_t group, int lane) {
   using Element = typename Reducer::Element;
-  using Line = decltype(source.LineOf(0));
   const Partition& partition = level.partition;
-  const int64_t results = level.range.end - level.range.begin;
-  const int64_t slice = partition.slices > 1 ? group / results : 0;
-  const int64_t result = group - slice * results;
+  const int64_t slice = level.SliceOf(group);
+  const int64_t result = group - slice * level.results;
   const int64_t start = slice * partition.slice_length;
   const int length =
       std::min<int64_t>(partition.slice_length, partition.length - start);
   const Share share{start, length, lane, partition.lanes, level.by_lanes};
-  if (level.before != nullptr) {
-    return MergeShare(level.before + result, results, share);
-  }
-  const Line line = source.LineOf(level.range.begin + result);
-  if constexpr (std::is_pointer_v<Line>) {
-    return reducer.Fold(PackSlice<Element>{share, line + start});
+  JoinChain();
+  if constexpr (std::is_same_v<Source, Partials<State>>) {
+    return MergeShare(source.states + result, level.results, share);
   } else {
-    return reducer.Fold(ElementSlice<Element, Line>{share, line});
+    auto line = source.LineOf(level.first_result + result);
+    if constexpr (std::is_pointer_v<decltype(line)>) {
+      return reducer.Fold(PackSlice<Element>{share, line + start});
+    } else {
+      return reducer.Fold(ElementSlice<Element, decltype(line)>{share, line});
+    }
   }
 }
 
@@ -70,7 +84,9 @@ __device__ State MergeGroups(State* states, int lanes, int groups) {
     const int kept = (lanes + 1) / 2;
     __syncthreads();
     if (thread < (lanes - kept) * groups) {
-      state = State::Merge(states[thread], states[thread + kept * groups]);
+      const State own = states[thread];
+      const State other = states[thread + kept * groups];
+      state = State::Merge(own, other);
       states[thread] = state;
     }
     lanes = kept;
@@ -78,12 +94,16 @@ __device__ State MergeGroups(State* states, int lanes, int groups) {
   return state;
 }
 
-// One kernel serves every level, which halves the time to compile.
-template <typename Reducer, typename Source>
-__global__ void __maxnreg__(ReduceRegisters(sizeof(typename Reducer::State)))
-    ReduceKernel(const Reducer reducer, const __grid_constant__ Source source,
-                 const Level<typename Reducer::State> level) {
-  using State = typename Reducer::State;
+template <typename State, typename Source>
+inline constexpr int kLevelRegisters =
+    std::is_same_v<Source, Partials<State>>
+        ? 128
+        : ReduceRegisters(sizeof(State), sizeof(Source));
+
+template <typename Reducer, typename Source, typename State>
+__global__ void __maxnreg__((kLevelRegisters<State, Source>))
+    ReduceKernel(const Reducer reducer, const Level<State> level,
+                 const __grid_constant__ Source source) {
   const auto [length, slices, slice_length, lanes, abreast, groups] =
       level.partition;
   const int thread = threadIdx.x;
@@ -92,11 +112,9 @@ __global__ void __maxnreg__(ReduceRegisters(sizeof(typename Reducer::State)))
   const int group = run - round * groups;
   const int lane = thread + (round - run) * abreast;
   const int64_t first = int64_t{blockIdx.x} * groups;
-  const int64_t end = (level.range.end - level.range.begin) * slices;
 
-  JoinChain();
   State state;
-  if (first + group < end) {
+  if (first + group < level.groups) {
     state = FoldShare(reducer, source, level, first + group, lane);
   }
   if (lanes > 1) {
@@ -105,13 +123,41 @@ __global__ void __maxnreg__(ReduceRegisters(sizeof(typename Reducer::State)))
     state = MergeGroups(states, lanes, groups);
   }
 
-  if (thread >= groups || first + thread >= end) return;
-  if (slices == 1) {
-    reducer.Store(state, {level.results, level.range.begin + first + thread,
-                          level.count, level.refusal});
-  } else {
+  if (thread >= groups || first + thread >= level.groups) return;
+  if (slices > 1) {
     level.partials[first + thread] = state;
+  } else {
+    Outlet outlet = level.outlet;
+    outlet.index = level.first_result + first + thread;
+    reducer.Store(state, outlet);
   }
+}
+
+// Launches one level, and then those that merge its partial results.
+template <typename Reducer, typename Source>
+absl::Status LaunchFrom(const CudaContext& context, const Reducer& reducer,
+                        const Source& source, Partition partition,
+                        UnitRange range, const Outlet& outlet, Carver scratch) {
+  using State = typename Reducer::State;
+  const int64_t groups = range.size() * partition.slices;
+  partition.groups = GroupsInBlock(partition, groups, context.multiprocessors);
+  State* partials =
+      partition.slices > 1 ? scratch.Take<State>(groups) : nullptr;
+  const int threads = partition.groups * partition.lanes;
+  const Grid grid{
+      .blocks = CeilDiv(groups, partition.groups),
+      .threads = threads,
+      .shared_bytes = partition.lanes > 1 ? threads * int{sizeof(State)} : 0,
+      .chained = std::is_same_v<Source, Partials<State>>};
+  const Level<State> level{partition, range.begin, range.size(), partials,
+                           outlet};
+  const auto kernel = ReduceKernel<Reducer, Source, State>;
+  SOLVENT_RETURN_IF_ERROR(
+      Launch(context, kernel, grid, reducer, level, source));
+  if (partition.slices == 1) return absl::OkStatus();
+  return LaunchFrom(context, reducer, Partials<State>{partials},
+                    PartitionPartials(partition.slices), range, outlet,
+                    scratch);
 }
 
 // Reduces a range of a source's lines, with the scratch of CostOfLevels.
@@ -119,39 +165,14 @@ template <typename Reducer, typename Source>
 absl::Status LaunchLevels(const CudaContext& context, const Reducer& reducer,
                           const Source& source, const Layout& layout,
                           UnitRange range, const Operands& operands) {
-  using State = typename Reducer::State;
+  const Outlet outlet{operands.outputs[0].data, 0, layout.length,
+                      context.refusal};
   const Partition elements = PartitionElements(layout);
   const int64_t at_once = ResultsAtOnce(elements);
   for (int64_t begin = range.begin; begin < range.end; begin += at_once) {
     const UnitRange part{begin, std::min(begin + at_once, range.end)};
-    Carver scratch(operands.scratch);
-    const State* before = nullptr;
-    for (Partition partition = elements;;
-         partition = PartitionPartials(partition.slices)) {
-      const int64_t groups = part.size() * partition.slices;
-      partition.groups = std::min<int64_t>(partition.groups, groups);
-      State* partials =
-          partition.slices > 1 ? scratch.Take<State>(groups) : nullptr;
-      const int threads = partition.groups * partition.lanes;
-      const Grid grid{.blocks = CeilDiv(groups, partition.groups),
-                      .threads = threads,
-                      .shared_bytes = partition.lanes > 1
-                                          ? threads * int{sizeof(State)}
-                                          : 0,
-                      .chained = before != nullptr};
-      const auto kernel = ReduceKernel<Reducer, Source>;
-      const Level<State> level{partition,
-                               part,
-                               before,
-                               partials,
-                               operands.outputs[0].data,
-                               layout.length,
-                               context.refusal};
-      SOLVENT_RETURN_IF_ERROR(
-          Launch(context, kernel, grid, reducer, source, level));
-      if (partition.slices == 1) break;
-      before = partials;
-    }
+    SOLVENT_RETURN_IF_ERROR(LaunchFrom(context, reducer, source, elements, part,
+                                       outlet, Carver(operands.scratch)));
   }
   return absl::OkStatus();
 }

@@ -4,11 +4,15 @@
 #ifndef SOLVENT_KERNELS_REDUCE_NORMS_H_
 #define SOLVENT_KERNELS_REDUCE_NORMS_H_
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include "kernels/core/portable.h"
 #include "kernels/core/scalar.h"
+#include "kernels/core/scaling.h"
 #include "kernels/core/wide.h"
 #include "kernels/reduce/outlet.h"
 #include "kernels/reduce/sums.h"
@@ -25,14 +29,16 @@ SOLVENT_PORTABLE auto FoldSquares(Pass pass) {
   if constexpr (kNeedsScaling<T>) {
     SOLVENT_NO_UNROLL
     for (double scale = 1;;) {
-      double peak = 0;
+      Magnitude peak = 0;
       auto state = pass([&](double value) {
-        peak = std::fabs(value) > peak ? std::fabs(value) : peak;
+        // The least subnormals show only in their low half.
+        const auto low = static_cast<uint32_t>(std::bit_cast<uint64_t>(value));
+        peak = std::max(peak, MagnitudeOf(value) | std::min(low, 1U));
         return value * scale;
       });
-      state.exponent = peak > 0x1p400    ? kSquareExponent
-                       : peak < 0x1p-400 ? -kSquareExponent
-                                         : 0;
+      state.exponent = peak > MagnitudeOf(0x1p400)    ? kSquareExponent
+                       : peak < MagnitudeOf(0x1p-400) ? -kSquareExponent
+                                                      : 0;
       if (state.exponent == 0 || peak == 0 || scale != 1) return state;
       static_assert(kSquareExponent == 600);
       scale = state.exponent > 0 ? 0x1p-600 : 0x1p600;

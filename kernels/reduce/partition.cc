@@ -24,9 +24,11 @@ int64_t BytesOf(const Layout& layout) {
 // A small problem needs many lanes to fill the card. A large one has enough,
 // and each lane costs a merge.
 int64_t ElementsPerLane(const Layout& layout) {
-  const int64_t lanes_to_fill = layout.neighbours == 1 ? 1 << 13 : 1 << 15;
-  const int64_t bytes = std::clamp<int64_t>(
-      PowerOfTwoWithin(BytesOf(layout) / lanes_to_fill), 128, 512);
+  constexpr int64_t kLanesToFill = 1 << 15;
+  const bool long_row = layout.neighbours == 1 && BytesOf(layout) > (64 << 10);
+  const int64_t bytes =
+      std::clamp<int64_t>(PowerOfTwoWithin(BytesOf(layout) / kLanesToFill),
+                          long_row ? 256 : 128, 1024);
   return std::max<int64_t>(bytes / layout.element_bytes, 16);
 }
 
@@ -34,8 +36,10 @@ int64_t ElementsPerLane(const Layout& layout) {
 // Wider reads use the memory better, but leave fewer lanes for each result.
 int64_t ResultsAbreast(const Layout& layout) {
   const int64_t width =
-      std::clamp<int64_t>(PowerOfTwoWithin(BytesOf(layout) >> 20), 16, 128);
-  return layout.run * layout.neighbours <= 2 * width
+      std::max<int64_t>(std::min(PowerOfTwoWithin(BytesOf(layout) >> 20),
+                                 256 / layout.element_bytes),
+                        16);
+  return layout.run * layout.neighbours <= 4 * width
              ? layout.neighbours
              : CeilDiv(width, layout.run);
 }
@@ -118,16 +122,24 @@ Partition PartitionElements(const Layout& layout) {
   }
   // A second level would cost more than a slice of twice the length.
   if (length <= 2 * most) most = length;
-  const int64_t in_flight = kBytesInFlight / layout.element_bytes;
+  const int64_t in_flight = ItemsInFlight(layout.element_bytes);
   return Cut(length, most, crew.lanes * in_flight, crew,
              GroupsFor(crew, layout.neighbours));
 }
 
-// A lane merges two partial results, or up to four if that spares a level.
 Partition PartitionPartials(int64_t partials) {
-  const int64_t lanes = std::min(CeilDiv(partials, 2), kThreads);
-  return Cut(partials, lanes * (partials > 4 * lanes ? 2 : 4), lanes,
+  const int64_t lanes = std::min(CeilDiv(partials, kPartialsPerLane), kThreads);
+  return Cut(partials, lanes * kPartialsPerLane, lanes,
              {.lanes = lanes, .abreast = 1}, kThreads / lanes);
+}
+
+int GroupsInBlock(const Partition& partition, int64_t groups,
+                  int multiprocessors) {
+  // Groups that lie side by side should still read whole cache lines.
+  const int64_t least = partition.abreast == 1 ? 16 : 1;
+  const int64_t spread = RoundUp(CeilDiv(groups, multiprocessors), least);
+  return static_cast<int>(
+      std::min<int64_t>({partition.groups, groups, spread}));
 }
 
 int64_t ResultsAtOnce(const Partition& elements) {

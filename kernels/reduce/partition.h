@@ -40,6 +40,11 @@ struct Partition {
 Partition PartitionElements(const Layout& layout);
 Partition PartitionPartials(int64_t partials);
 
+// How many of a launch's `groups` each block takes: fewer than the partition's
+// if that puts more of the card to work.
+int GroupsInBlock(const Partition& partition, int64_t groups,
+                  int multiprocessors);
+
 // How many results are under way at once. This bounds the scratch, which
 // broadcasting could otherwise make far larger than the arrays.
 int64_t ResultsAtOnce(const Partition& elements);

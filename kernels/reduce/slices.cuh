@@ -3,6 +3,9 @@
 #ifndef SOLVENT_KERNELS_REDUCE_SLICES_CUH_
 #define SOLVENT_KERNELS_REDUCE_SLICES_CUH_
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -13,7 +16,7 @@
 
 namespace solvent::kernels {
 
-// Divides numbers below 2^23 by one of at most 256, in two instructions.
+// Divides in two instructions, if the number times the divisor is below 2^31.
 class SmallDivisor {
  public:
   explicit SmallDivisor(int value)
@@ -36,29 +39,33 @@ struct Share {
   SmallDivisor by_lanes;
 };
 
-// Gives a line's items `first`, `first + step` and so on, below `first +
-// reach`.
+// Gives a line's items `first`, `first + step` and so on. One that has a
+// `reach` holds only below `first + reach`.
 template <typename Line>
 struct Cursor {
   __device__ Cursor(const Line& line, int64_t first, int step)
       : line(line), index(first), step(step) {}
   __device__ auto Next() { return line[std::exchange(index, index + step)]; }
 
-  static constexpr int64_t reach = kMaxArrayBytes;
   Line line;
   int64_t index;
   int step;
 };
 
 template <typename T>
-struct Cursor<const T*> {
-  __device__ Cursor(const T* line, int64_t first, int step)
-      : next(line + first), step(step) {}
-  __device__ T Next() { return *std::exchange(next, next + step); }
+struct Cursor<StridedLine<T>> {
+  __device__ Cursor(const StridedLine<T>& line, int64_t first, int step)
+      : next(line.data + first * line.stride), stride(step * line.stride) {}
+  __device__ T Next() { return *std::exchange(next, next + stride); }
 
-  static constexpr int64_t reach = kMaxArrayBytes;
   const T* next;
-  int step;
+  int stride;
+};
+
+template <typename T>
+struct Cursor<const T*> : Cursor<StridedLine<T>> {
+  __device__ Cursor(const T* line, int64_t first, int step)
+      : Cursor<StridedLine<T>>({line, 1}, first, step) {}
 };
 
 template <typename T>
@@ -97,21 +104,29 @@ template <typename Line, typename Visit>
 __device__ __forceinline__ void ForEachTurn(const Line& line,
                                             const Share& share, Visit visit) {
   using Item = std::remove_cvref_t<decltype(line[0])>;
-  constexpr int kInFlight = kBytesInFlight / sizeof(Item);
+  constexpr int kInFlight = ItemsInFlight(sizeof(Item));
+  constexpr bool kLeaps = requires { &Cursor<Line>::reach; };
+  int place = share.lane;
+  if (place >= share.length) return;
 #pragma unroll 1
-  for (int place = share.lane; place < share.length;) {
+  do {
     Cursor<Line> cursor(line, share.start + place, share.lanes);
-    const int left = share.length - place;
-    const int reach = cursor.reach < left ? cursor.reach : left;
-    const int turns = share.by_lanes.Divide(reach + share.lanes - 1);
-    // Unset, a slot would hold its register from one round to the next.
-    Item loaded[kInFlight] = {};
-    ForSlots<kInFlight>(turns, [&](int slot) { loaded[slot] = cursor.Next(); });
-    ForSlots<kInFlight>(turns, [&](int slot) {
-      visit(loaded[slot], place);
-      place += share.lanes;
-    });
-  }
+    int reach = share.length - place;
+    if constexpr (kLeaps) reach = std::min<int64_t>(reach, cursor.reach);
+    int turns = share.by_lanes.Divide(reach + share.lanes - 1);
+#pragma unroll 1
+    do {
+      // Unset, a slot would hold its register from one round to the next.
+      Item loaded[kInFlight] = {};
+      ForSlots<kInFlight>(turns,
+                          [&](int slot) { loaded[slot] = cursor.Next(); });
+      ForSlots<kInFlight>(turns, [&](int slot) {
+        visit(loaded[slot], place);
+        place += share.lanes;
+      });
+      turns -= kInFlight;
+    } while (turns > 0);
+  } while (kLeaps && place < share.length);
 }
 
 // The items are elements.
@@ -153,13 +168,27 @@ struct PackSlice : Share {
 template <typename State>
 __device__ State MergeShare(const State* partials, int64_t stride,
                             const Share& share) {
+  // Given a struct, the compiler loads each field only when it needs it.
+  using Words = std::array<uint64_t, sizeof(State) / sizeof(uint64_t)>;
+  const Words* next = reinterpret_cast<const Words*>(partials) +
+                      (share.start + share.lane) * stride;
   State state;
-  if (share.lane >= share.length) return state;
-  partials += share.start * stride;
-  state = partials[share.lane * stride];
 #pragma unroll 1
-  for (int i = share.lane + share.lanes; i < share.length; i += share.lanes) {
-    state = State::Merge(state, partials[i * stride]);
+  for (int place = share.lane; place < share.length;) {
+    Words loaded[kPartialsPerLane] = {};
+#pragma unroll
+    for (int i = 0; i < kPartialsPerLane; ++i) {
+      if (place + i * share.lanes < share.length) loaded[i] = *next;
+      next += share.lanes * stride;
+    }
+    __syncwarp(__activemask());  // Keeps the loads together.
+#pragma unroll
+    for (int i = 0; i < kPartialsPerLane && place < share.length; ++i) {
+      const auto partial = std::bit_cast<State>(loaded[i]);
+      state = i == 0 && place == share.lane ? partial
+                                            : State::Merge(state, partial);
+      place += share.lanes;
+    }
   }
   return state;
 }

@@ -32,7 +32,7 @@ struct PowerSum {
                             : total;
   }
   static SOLVENT_PORTABLE PowerSum Merge(const PowerSum& a, const PowerSum& b) {
-    if (!kNeedsScaling<T> || a.exponent == b.exponent) {
+    if (!kNeedsScaling<T> || a.exponent == b.exponent) [[likely]] {
       return {a.total + b.total, a.exponent};
     }
     const int exponent = a.exponent > b.exponent ? a.exponent : b.exponent;
@@ -121,7 +121,8 @@ class SumReducer {
 
  private:
   SOLVENT_PORTABLE void Add(typename State::Part& part, Real value) const {
-    double term = std::bit_cast<Real>(std::bit_cast<Bits>(value) & keep_);
+    const Bits keep = kIsComplex<T> ? ~Bits{0} : keep_;
+    double term = std::bit_cast<Real>(std::bit_cast<Bits>(value) & keep);
     if (kNeedsScaling<T>) term *= part.exponent == 0 ? 1 : 0x1p-64;
     part.total = part.total + term;
   }

@@ -13,13 +13,18 @@ inline constexpr int kShortLength = 6;
 
 inline constexpr int kReduceThreads = 256;  // The most in a block.
 
-// What a lane loads before it uses any.
-inline constexpr int kBytesInFlight = 64;
+// The elements, or packs, that a lane loads before it uses any.
+constexpr int ItemsInFlight(size_t item_bytes) {
+  return item_bytes <= 8 ? 16 : static_cast<int>(128 / item_bytes);
+}
+
+// The most partial results that a lane merges.
+inline constexpr int kPartialsPerLane = 4;
 
 // A thread's registers: few enough to keep the memory busy, and enough for a
-// partial result of that size not to spill.
-constexpr int ReduceRegisters(size_t state_bytes) {
-  return state_bytes <= 16 ? 40 : state_bytes <= 32 ? 48 : 64;
+// partial result of that size not to spill. A large source's maps take some.
+constexpr int ReduceRegisters(size_t state_bytes, size_t source_bytes) {
+  return state_bytes <= (source_bytes <= 64 ? 32 : 16) ? 64 : 80;
 }
 
 }  // namespace solvent::kernels

@@ -33,6 +33,18 @@ def test_columns_whose_partial_results_merge_in_levels(stub, rng):
     assert_every_reduction(stub, x, axis=0)
 
 
+@pytest.mark.parametrize("count", [2**21, 2**21 + 1])
+def test_most_columns_that_a_gpu_steps_over_in_an_int(client, rng, count):
+    x = rng.integers(-1000, 1000, (7, count), np.int32)
+    np.testing.assert_array_equal(client.sum(x, axis=0), x.sum(axis=0))
+
+
+@pytest.mark.parametrize("length", [7, 100, 4099, 70_001])
+def test_variance_of_consecutive_numbers_is_correctly_rounded(client, rng, length):
+    x = rng.permutation(length) + 1e6
+    assert client.var(x) == (length**2 - 1) / 12
+
+
 def test_long_sum_matches_fsum(client, rng):
     x = rng.lognormal(sigma=8, size=1_000_003)
     assert_near(client.sum(x), math.fsum(x), 1)
@@ -77,7 +89,7 @@ def test_keepdims_and_negative_axes(stub, rng, dtype, keepdims):
     assert_every_reduction(stub, np.array(-2.5, dtype), None, keepdims)
 
 
-@pytest.mark.parametrize("ddof", [0, 1, 2.5, -1, 6, 7, 8])
+@pytest.mark.parametrize("ddof", [0, 1, 2.5, -1, 6, 7, 8, -1e308])
 @pytest.mark.parametrize("op", ["var", "std"])
 def test_ddof_even_when_it_leaves_no_degrees_of_freedom(client, rng, dtype, op, ddof):
     x = sample(rng, (7, 7), dtype)

@@ -203,6 +203,29 @@ TYPED_TEST(MergeTest, SmallSpreadAboutALargeMean) {
   this->ExpectRightInAnyGrouping(this->Uniform(mean, mean + 8));
 }
 
+// About the outlier, these squares would cancel 50 bits.
+TYPED_TEST(MergeTest, VarianceOfAnOutlierBeforeVeryManyElements) {
+  using Reducer = VarianceReducer<TypeParam>;
+  using State = typename Reducer::State;
+  constexpr int kDoublings = 50;
+  const Reducer reducer;
+  const TypeParam x[] = {TypeParam{1e9} / 3, TypeParam{1} / 7};
+  const State outlier = reducer.Fold(LaneShare<TypeParam>{x, 0, 1, 0, 1});
+  State others = reducer.Fold(LaneShare<TypeParam>{x, 1, 1, 0, 1});
+  for (int i = 0; i < kDoublings; ++i) others = State::Merge(others, others);
+
+  const int64_t count = (int64_t{1} << kDoublings) + 1;
+  const Exact share = 1 / static_cast<Exact>(count);
+  const auto expected = static_cast<TypeParam>(std::pow(Exact{x[0]} - x[1], 2) *
+                                               share * (1 - share));
+  for (const State& state :
+       {State::Merge(outlier, others), State::Merge(others, outlier)}) {
+    TypeParam actual = 0;
+    reducer.Store(state, {&actual, 0, count, nullptr});
+    EXPECT_TRUE(Agree(actual, expected, 1)) << actual << " " << expected;
+  }
+}
+
 TYPED_TEST(MergeTest, TiesGoToTheFirst) {
   std::vector<TypeParam> x = this->Uniform(-2, 2);
   for (TypeParam& value : x) value = std::round(value);
