@@ -28,7 +28,7 @@ struct Grid {
   bool chained = false;
 };
 
-// Every thread calls this before it touches memory. It waits for the kernel
+// A thread calls this before it touches device memory. It waits for the kernel
 // before to finish, and lets the next one be launched.
 __device__ __forceinline__ void JoinChain() {
 #if __CUDA_ARCH__ >= 900

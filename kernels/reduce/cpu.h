@@ -1,4 +1,4 @@
-// Reduces on the host: slices of a fixed length, merged in order.
+// Reduces on the host: slices of a fixed length, merged in order in bundles.
 
 #ifndef SOLVENT_KERNELS_REDUCE_CPU_H_
 #define SOLVENT_KERNELS_REDUCE_CPU_H_
@@ -39,16 +39,37 @@ void ForEachCpuSlice(int64_t length, Visit visit) {
   }
 }
 
-// Takes the slice at `start` of a line of `length` into the state of those
-// before it.
-template <typename Reducer, typename Line>
-void FoldCpuSlice(const Reducer& reducer, Line line, int64_t start,
-                  int64_t length, typename Reducer::State& state) {
-  const auto part = reducer.Fold(CpuSlice<typename Reducer::Element, Line>{
-      line, start,
-      static_cast<int>(std::min(kCpuSliceLength, length - start))});
-  state = start == 0 ? part : Reducer::State::Merge(state, part);
-}
+// The state of a line's slices so far. They merge in bundles, and then the
+// bundles do, since rounding errors build up along one long sum.
+template <typename Reducer>
+class CpuTotal {
+  using State = typename Reducer::State;
+  static constexpr int64_t kBundleLength = 4096 * kCpuSliceLength;
+
+ public:
+  // Takes the next slice of a line of `length`. The one at 0 begins a new line.
+  template <typename Line>
+  void Fold(const Reducer& reducer, Line line, int64_t start, int64_t length) {
+    const State part = reducer.Fold(CpuSlice<typename Reducer::Element, Line>{
+        line, start,
+        static_cast<int>(std::min(kCpuSliceLength, length - start))});
+    if (start % kBundleLength != 0) {
+      bundle_ = State::Merge(bundle_, part);
+      return;
+    }
+    if (start > 0) earlier_ = UpTo(start);
+    bundle_ = part;
+  }
+
+  // `end` is that of the last slice taken.
+  State UpTo(int64_t end) const {
+    return end > kBundleLength ? State::Merge(earlier_, bundle_) : bundle_;
+  }
+
+ private:
+  State earlier_;
+  State bundle_;
+};
 
 // Reduces a range of a source's lines, each of `length`.
 template <typename Reducer, typename Source>
@@ -56,18 +77,18 @@ absl::Status ReduceOnCpu(const Reducer& reducer, const Source& source,
                          int64_t length, UnitRange range, void* results) {
   // Neighbouring results may share cache lines, so they advance together.
   constexpr int64_t kTogether = 16;
-  std::array<typename Reducer::State, kTogether> states;
+  std::array<CpuTotal<Reducer>, kTogether> totals;
   Refusal refusal;
   for (int64_t unit = range.begin; unit < range.end; unit += kTogether) {
     const int64_t count = std::min(kTogether, range.end - unit);
     ForEachCpuSlice(length, [&](int64_t start) {
       for (int64_t i = 0; i < count; ++i) {
-        FoldCpuSlice(reducer, source.LineOf(unit + i), start, length,
-                     states[i]);
+        totals[i].Fold(reducer, source.LineOf(unit + i), start, length);
       }
     });
     for (int64_t i = 0; i < count; ++i) {
-      reducer.Store(states[i], {results, unit + i, length, &refusal});
+      reducer.Store(totals[i].UpTo(length),
+                    {results, unit + i, length, &refusal});
     }
   }
   return ToStatus(refusal);

@@ -18,7 +18,7 @@ constexpr int ItemsInFlight(size_t item_bytes) {
   return item_bytes <= 8 ? 16 : static_cast<int>(128 / item_bytes);
 }
 
-// The most partial results that a lane merges.
+// The partial results that a lane loads at once, and in a level merges.
 inline constexpr int kPartialsPerLane = 4;
 
 // A thread's registers: few enough to keep the memory busy, and enough for a

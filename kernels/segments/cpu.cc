@@ -24,11 +24,12 @@ absl::Status ReduceSegments(const Reducer& reducer, const int64_t* offsets,
   Refusal refusal;
   for (int64_t i = segments.begin; i < segments.end; ++i) {
     const int64_t length = offsets[i + 1] - offsets[i];
-    typename Reducer::State state;
+    CpuTotal<Reducer> total;
     ForEachCpuSlice(length, [&](int64_t start) {
-      FoldCpuSlice(reducer, values + offsets[i], start, length, state);
+      total.Fold(reducer, values + offsets[i], start, length);
     });
-    reducer.Store(state, {operands.outputs[0].data, i, length, &refusal});
+    reducer.Store(total.UpTo(length),
+                  {operands.outputs[0].data, i, length, &refusal});
   }
   return ToStatus(refusal);
 }

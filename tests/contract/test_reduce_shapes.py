@@ -19,7 +19,7 @@ def test_lengths_around_a_power_of_two(stub, rng, dtype, power):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "length"), [("float64", 2**20 - 1), ("float64", 2**20 + 1), ("float32", 2**22 + 1)]
+    ("dtype", "length"), [("float64", 2**20 - 1), ("float64", 2**21 + 1), ("float32", 2**22 + 1)]
 )
 def test_lengths_whose_partial_results_merge_in_levels(stub, rng, dtype, length):
     x = sample(rng, length, dtype)

@@ -15,7 +15,9 @@
 
 #include <gtest/gtest.h>
 
+#include "kernels/reduce/cpu.h"
 #include "kernels/reduce/reducers.h"
+#include "kernels/reduce/sources.h"
 
 namespace solvent::kernels {
 namespace {
@@ -264,6 +266,29 @@ TYPED_TEST(MergeTest, InfinitiesAndNans) {
       this->ExpectRightInAnyGrouping(x);
     }
   }
+}
+
+// Stands for an array whose slices are all alike, without reading it.
+struct RepeatedSliceVariance : VarianceReducer<float> {
+  State Fold(const auto&) const { return slice; }
+
+  State slice;
+};
+
+// An outlier as the origin would magnify the drift of one long sum.
+TEST(HostMergeTest, VarianceOf32GibibytesIsThatOfTheSliceThatTheyRepeat) {
+  std::vector<float> x(kCpuSliceLength, 0.3F);
+  x[0] = 1;
+  const RepeatedSliceVariance reducer{
+      {},
+      VarianceReducer<float>().Fold(
+          LaneShare<float>{x.data(), 0, kCpuSliceLength, 0, 1})};
+  float actual = 0;
+  ASSERT_TRUE(ReduceOnCpu(reducer, RowSource<float>{x.data(), 0},
+                          int64_t{1} << 33, {0, 1}, &actual)
+                  .ok());
+  const auto expected = static_cast<float>(Variance({x.begin(), x.end()}));
+  EXPECT_TRUE(Agree(actual, expected, 1)) << actual << " " << expected;
 }
 
 }  // namespace
