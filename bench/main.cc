@@ -44,6 +44,7 @@ bool RunCases(const std::vector<std::string>& names, const Trial& trial,
         R"({"case": "%s", "ours_s": %g, "peer_s": %g, "ratio": %g, "device": "%s"})"
         "\n",
         label, ours, peer, peer / ours, device);
+    json.flush();  // A run that is cut short keeps its rows.
   }
   return all_ran;
 }
