@@ -167,6 +167,7 @@ class SmallLu
 #pragma unroll
     for (int r = kTop; r < kSlots; ++r) {
       tags[r] = keys[r] == own_best ? own_tag : tags[r];
+      if (Base::Skips(tags[r] < 0)) continue;
       const T quotient = pivot.Divide(panel[r][k]);
       const T multiplier = tags[r] >= 0 ? quotient : T{};
       panel[r][k] = tags[r] >= 0 ? quotient : panel[r][k];

@@ -16,6 +16,7 @@
 #include "kernels/dense/factors.h"
 #include "kernels/dense/small/group.cuh"
 #include "kernels/dense/small/tile.cuh"
+#include "kernels/dense/small/tuning.h"
 
 namespace solvent::kernels {
 
@@ -93,6 +94,16 @@ class SmallMatrix {
     return slot * kWarp + threadIdx.x % kWarp;
   }
 
+  // Whether to pass over the rest of a step for a row.
+  static __device__ bool Skips(bool idle) {
+    if constexpr (SkipsIdleRows<T>(kOrder)) {
+      if (idle) return true;
+      // Or the compiler does the step anyway, and then selects the results.
+      asm volatile("");
+    }
+    return false;
+  }
+
   __device__ RowScale<T> ScaleOf(int slot) const {
     return {.peak = scales_[slot].peak, .shift = scales_[slot].shift};
   }
@@ -142,6 +153,7 @@ class SmallMatrix {
         if (r < (k + 1) / kLanes) continue;
         if (k % kPack == 0) lower[r] = tile_.PackAt(line_[r], k / kPack);
         const bool below = r > k / kLanes || Group::rank() > k % kLanes;
+        if (r <= k / kLanes && Skips(!below)) continue;
         const T multiplier = below ? lower[r].values[k % kPack] : T{};
 #pragma unroll
         for (int j = 0; j < kWidth; ++j)

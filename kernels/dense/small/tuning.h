@@ -56,6 +56,13 @@ constexpr bool UnrollsPanels(int order) {
   return std::is_floating_point_v<T> && order <= 16;
 }
 
+// Whether a lane passes over a row that a step leaves alone, or takes zero
+// times the pivot's row from it.
+template <typename T>
+constexpr bool SkipsIdleRows(int order) {
+  return std::is_same_v<T, double> || (std::is_same_v<T, float> && order <= 8);
+}
+
 // These go by the size of an element, and have one panel.
 template <int kElementBytes>
 struct CholeskyTilingsBySize;
